@@ -1,5 +1,7 @@
 """The command line's entry: it turns every expected failure into a message and an exit status."""
 
+import atexit
+import gc
 import json
 import signal
 import sys
@@ -13,6 +15,9 @@ INTERRUPTED = 130
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
+    # Imports make a million lasting objects. Searching them for cycles is a fifth of a short command.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     for number in signal.SIGINT, signal.SIGTERM:
         signal.signal(number, _interrupt)
     sys.exit(run_command(arguments))

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -28,6 +29,8 @@ from prognos.stats.censoring import MIN_FOLLOWED, Status
 from prognos.tables.table import Table, require_columns
 
 __all__ = ["AtRisk", "Cohort", "build_cohort", "read_patients"]
+
+_Rows = TypeVar("_Rows", pd.DataFrame, pd.Series)
 
 
 @dataclass(frozen=True)
@@ -66,9 +69,7 @@ class Cohort:
         return self.frame[list(self.predictors)]
 
     def sample(self, outcome: str) -> Sample:
-        at_risk, predictors = self.outcomes[outcome], self._predictor_frame
-        if len(at_risk.rows) < len(predictors):
-            predictors = predictors.iloc[at_risk.rows]
+        at_risk, predictors = self.outcomes[outcome], self._at_risk(outcome, self._predictor_frame)
         label = (at_risk.status == Status.EVENT).astype(np.int8)
         followed = None
         if at_risk.count(Status.CENSORED):
@@ -81,7 +82,16 @@ class Cohort:
 
     def column(self, outcome: str, name: str) -> pd.Series:
         """Any of the frame's columns, for the rows of the outcome's sample."""
-        return self.frame[name].iloc[self.outcomes[outcome].rows]
+        return self._at_risk(outcome, self.frame[name])
+
+    def rows(self, outcome: str) -> pd.DataFrame:
+        """All of the frame's columns, for the rows of the outcome's sample."""
+        return self._at_risk(outcome, self.frame)
+
+    def _at_risk(self, outcome: str, frame: _Rows) -> _Rows:
+        """With no copy where everyone is at risk."""
+        rows = self.outcomes[outcome].rows
+        return frame.iloc[rows] if len(rows) < len(frame) else frame
 
     def predictors_named(self, names: Iterable[str]) -> tuple[str, ...]:
         """The predictors that a set names, by themselves or through their history entry."""

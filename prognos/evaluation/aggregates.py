@@ -10,11 +10,15 @@ from prognos.stats.bins import safe_edges
 
 _SHARES = np.linspace(0.05, 0.95, 19)
 _MAX_LEVELS = 30
+# They give any share to a third of a percentage point, and an alarm needs five points.
+_MAX_ROWS = 100_000
 
 
 def describe_training(
     contract: Contract, frame: pd.DataFrame, patient: np.ndarray, risks: Histogram, min_cell: int
 ) -> Reference:
+    # Rows are in the order of their patients' hashes, so the first are a fair sample.
+    frame, patient = frame.iloc[:_MAX_ROWS], patient[:_MAX_ROWS]
     columns, findings = contract.screen({field.name: frame[field.name] for field in contract.fields})
     inputs = {}
     for field in (*contract.fields, *contract.derived):

@@ -9,12 +9,10 @@ from prognos.cohort.sample import Sample
 from prognos.evaluation.splits import Scheme, Split
 from prognos.search.arm import ArmFit, fit_arms
 from prognos.search.effort import Effort, deadline_in
-from prognos.search.ensemble import Ensemble
 from prognos.search.plan import Arm
 from prognos.tables.arrays import to_arrays
 
 SCORED_TRAINING_ROWS = 5000
-ROWS_AT_ONCE = 50_000
 
 
 @dataclass(frozen=True)
@@ -69,21 +67,14 @@ def run_unit(unit: Unit, seconds: float | None = None) -> list[ArmResult]:
         return [ArmResult(None, fit) for fit in fit_arms(unit.sample, unit.arms, unit.seed, effort)]
     train, test = unit.split.train_sample(unit.sample), unit.split.test_sample(unit.sample)
     fits = fit_arms(train, unit.arms, unit.seed, effort)
-    # The arms of a unit share one encoder.
-    encoder = next((fit.ensemble.encoder for fit in fits if fit.ensemble), None)
-    if encoder is None:
-        return [ArmResult(unit.split, fit) for fit in fits]
     seen = train.take(np.arange(min(len(train), SCORED_TRAINING_ROWS) * unit.score_training))
-
-    def risk_and_raw(ensemble: Ensemble, part: Sample) -> np.ndarray:
-        blocks = (part.predictors.iloc[at : at + ROWS_AT_ONCE] for at in range(0, len(part), ROWS_AT_ONCE))
-        return np.hstack([ensemble.risk_and_raw(encoder.transform(to_arrays(each, each.columns))) for each in blocks])
+    seen_columns, test_columns = (to_arrays(part.predictors, part.predictors.columns) for part in (seen, test))
 
     def scored(fit: ArmFit) -> ArmResult:
         if fit.ensemble is None:
             return ArmResult(unit.split, fit)
-        training = Scored(seen.label, seen.weight, risk_and_raw(fit.ensemble, seen)[1]) if len(seen) else None
-        risk, raw = risk_and_raw(fit.ensemble, test)
+        training = Scored(seen.label, seen.weight, fit.ensemble.risk_and_raw(seen_columns)[1]) if len(seen) else None
+        risk, raw = fit.ensemble.risk_and_raw(test_columns)
         return ArmResult(unit.split, replace(fit, ensemble=None), risk, raw, training)
 
     return [scored(fit) for fit in fits]

@@ -15,6 +15,8 @@ BINS = 64
 
 
 class BoostedTrees(RiskEstimator):
+    booster_: xgboost.Booster
+
     def risk(self, X: np.ndarray) -> np.ndarray:
         return self.booster_.inplace_predict(X)
 
@@ -24,19 +26,20 @@ class BoostedTrees(RiskEstimator):
         total = np.array([gains.get(f"f{column}", 0.0) for column in range(self.n_features_in_)])
         return total / (total.sum() or 1)
 
-    def _boost(self, rows: Rows, settings: dict[str, Any], rounds: int, **stopping: Any) -> None:
-        self.base_risk_ = float(np.average(rows[1], weights=rows[2]))
-        settings = settings | {"objective": "binary:logistic", "base_score": self.base_risk_}
-        self._grow(rows, settings, rounds, curvature=1 / 4, **stopping)
+    def _boosting(self, train: xgboost.DMatrix, settings: dict[str, Any]) -> dict[str, Any]:
+        self.base_risk_ = float(np.average(train.get_label(), weights=train.get_weight().astype(float)))
+        return growing(train, settings | {"objective": "binary:logistic", "base_score": self.base_risk_}, 1 / 4)
 
-    def _grow(self, rows: Rows, settings: dict[str, Any], rounds: int, curvature: float, **stopping: Any) -> None:
-        """XGBoost sizes a leaf by its weights times the loss's second derivative, which is at most `curvature`."""
-        X, y, weight = rows
-        too_few = curvature * np.sort(weight)[1 - MIN_LEAF :].sum()
-        least = max(settings["min_child_weight"], 1.001 * too_few)
-        settings = settings | {"min_child_weight": least, "max_bin": BINS, "nthread": 1}
-        train = xgboost.QuantileDMatrix(X, y, weight=weight, max_bin=BINS, nthread=1)
-        self.booster_: xgboost.Booster = xgboost.train(settings, train, rounds, verbose_eval=False, **stopping)
+
+def binned(rows: Rows) -> xgboost.DMatrix:
+    return xgboost.QuantileDMatrix(rows[0], rows[1], weight=rows[2], max_bin=BINS, nthread=1)
+
+
+def growing(train: xgboost.DMatrix, settings: dict[str, Any], curvature: float) -> dict[str, Any]:
+    """XGBoost sizes a leaf by its weights times the loss's second derivative, which is at most `curvature`."""
+    too_few = curvature * float(np.sort(train.get_weight())[1 - MIN_LEAF :].sum())
+    least = max(settings["min_child_weight"], 1.001 * too_few)
+    return settings | {"min_child_weight": least, "max_bin": BINS, "nthread": 1}
 
 
 def export_sum(graph: Graph, model: BoostedTrees, x: str) -> str:

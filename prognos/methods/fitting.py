@@ -1,5 +1,9 @@
 """What our own learners share: scikit-learn's interface over one risk, and the choice of rows to fit on."""
 
+import threading
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
 import numpy as np
 from scipy.special import expit
 from sklearn.base import BaseEstimator, ClassifierMixin
@@ -9,6 +13,8 @@ from sklearn.model_selection import train_test_split
 MIN_LEAF = 3
 
 Rows = tuple[np.ndarray, np.ndarray, np.ndarray]
+Shared = dict[Hashable, Any] | None
+T = TypeVar("T")
 
 
 class RiskEstimator(ClassifierMixin, BaseEstimator):
@@ -25,6 +31,14 @@ class RiskEstimator(ClassifierMixin, BaseEstimator):
     def _begin(self, X: np.ndarray, y: np.ndarray, sample_weight: np.ndarray | None = None) -> Rows:
         self.classes_, self.n_features_in_ = np.array([0, 1]), X.shape[1]
         return X, np.asarray(y, dtype=int), np.ones(len(y)) if sample_weight is None else sample_weight
+
+
+def once(shared: Shared, key: Hashable, make: Callable[[], T]) -> T:
+    """What all trials on the same rows need. Each thread has its own: XGBoost's matrices are not thread-safe."""
+    kept, key = {} if shared is None else shared, (key, threading.get_ident())
+    if key not in kept:
+        kept[key] = make()
+    return kept[key]
 
 
 def hold_out(rows: Rows, share: float, seed: int) -> tuple[Rows, Rows]:

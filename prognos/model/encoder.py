@@ -1,6 +1,7 @@
 """From named columns to the float matrix that every method sees."""
 
 from collections import Counter
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Self
 
@@ -12,6 +13,7 @@ from prognos.config.section import Section
 # A rarer level says too little, and its name could identify a patient.
 MIN_LEVEL_COUNT = 5
 MAX_LEVELS = 64
+BLOCK_CELLS = 2_000_000
 
 
 def common_levels(values: np.ndarray) -> list[str]:
@@ -61,7 +63,7 @@ class Encoder(Section):
                 categories.append(Category(name=name, levels=tuple(levels), pooled=pooled))
         return cls(numbers=tuple(numbers), categories=tuple(each for each in categories if each.labels))
 
-    @property
+    @cached_property
     def labels(self) -> list[str]:
         return [*self.numbers, *(label for category in self.categories for label in category.labels)]
 
@@ -70,3 +72,12 @@ class Encoder(Section):
         if self.numbers:
             parts.insert(0, np.array([columns[name] for name in self.numbers]).T)
         return np.ascontiguousarray(np.concatenate(parts, axis=1))
+
+    def blocks(self, columns: Columns) -> Iterator[np.ndarray]:
+        """The matrix in parts of a bounded size. There is always at least one."""
+        rows, step = len(next(iter(columns.values()))), 1 + BLOCK_CELLS // len(self.labels)
+        if rows <= step:
+            yield self.transform(columns)
+            return
+        for start in range(0, rows, step):
+            yield self.transform({name: values[start : start + step] for name, values in columns.items()})

@@ -10,7 +10,8 @@ import onnxruntime
 from prognos.config.expression import Columns
 from prognos.model.encoder import Encoder
 
-ROWS_AT_ONCE = 8192
+# So many fit in a processor's cache, whatever the number of columns.
+_CELLS_AT_ONCE = 100_000
 
 
 @dataclass(frozen=True)
@@ -19,14 +20,13 @@ class RiskFunction:
     graph: bytes
 
     def __call__(self, columns: Columns) -> np.ndarray:
-        rows = len(next(iter(columns.values())))
-        if rows <= ROWS_AT_ONCE:
-            return self.of_matrix(self.encoder.transform(columns))
-        blocks = (slice(start, start + ROWS_AT_ONCE) for start in range(0, rows, ROWS_AT_ONCE))
-        return np.concatenate([self({name: values[block] for name, values in columns.items()}) for block in blocks])
+        return np.concatenate([self.of_matrix(matrix) for matrix in self.encoder.blocks(columns)])
 
     def of_matrix(self, matrix: np.ndarray) -> np.ndarray:
-        return self.session.run(None, {"predictors": matrix})[0][:, 0] if len(matrix) else np.empty(0)
+        risk, step = np.empty(len(matrix)), 1 + _CELLS_AT_ONCE // matrix.shape[1]
+        for start in range(0, len(matrix), step):
+            risk[start : start + step] = self.session.run(None, {"predictors": matrix[start : start + step]})[0][:, 0]
+        return risk
 
     @cached_property
     def session(self) -> Any:

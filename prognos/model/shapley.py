@@ -6,8 +6,8 @@ import numpy as np
 
 from prognos.config.expression import Columns
 from prognos.config.section import Section
-from prognos.model.encoder import MIN_LEVEL_COUNT, Encoder
-from prognos.model.function import ROWS_AT_ONCE, RiskFunction
+from prognos.model.encoder import BLOCK_CELLS, MIN_LEVEL_COUNT, Encoder
+from prognos.model.function import RiskFunction
 
 BACKGROUND_ROWS = 32
 _MIDPOINTS = (np.arange(BACKGROUND_ROWS) + 0.5) / BACKGROUND_ROWS
@@ -67,9 +67,9 @@ class Explainer:
         differs = np.logical_or.reduceat(differs, np.cumsum([0, *self._widths[:-1]]), axis=1)
         # A step that changes nothing needs no prediction.
         walk, step = np.nonzero(np.take_along_axis(differs, self._order, axis=1))
-        after = np.empty(len(walk))
-        for start in range(0, len(walk), ROWS_AT_ONCE):
-            block = slice(start, start + ROWS_AT_ONCE)
+        after, rows = np.empty(len(walk)), 1 + BLOCK_CELLS // len(row)
+        for start in range(0, len(walk), rows):
+            block = slice(start, start + rows)
             taken = self._turn[walk[block]] <= step[block, None]
             after[block] = self._log_odds(np.where(taken, row, self._starts[walk[block]]))
         before = np.where(np.diff(walk, prepend=-1), self._start_log_odds[walk], np.roll(after, 1))

@@ -21,7 +21,6 @@ from prognos.search.plan import plan_arms
 from prognos.tables.table import require_columns
 
 MIN_PER_CLASS = 5
-ROWS_AT_ONCE = 20_000
 
 
 class RiskClassifier(ClassifierMixin, BaseEstimator):
@@ -75,10 +74,7 @@ class RiskClassifier(ClassifierMixin, BaseEstimator):
             columns[field.name], wrong = field.read(frame[field.name])
             if wrong:
                 raise InputError(f"In row {wrong[0]} of X, {field.name} must be {field.expected}.")
-        blocks = (slice(start, start + ROWS_AT_ONCE) for start in range(0, len(frame), ROWS_AT_ONCE))
-        encode = self.ensemble_.encoder.transform
-        parts = [self.ensemble_.risk(encode({name: each[rows] for name, each in columns.items()})) for rows in blocks]
-        risk = np.concatenate([np.empty(0), *parts])
+        risk = self.ensemble_.risk_and_raw(columns)[0]
         return np.column_stack([1 - risk, risk])
 
     def predict(self, X: Any) -> np.ndarray:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from scipy.special import expit
 
+from prognos.config.expression import Columns
 from prognos.model.encoder import Encoder
 from prognos.search.effort import Effort
 from prognos.search.folds import EVERYONE, Chain, Folds
@@ -39,11 +40,11 @@ class Ensemble:
     intercept: float
     members: tuple[Member, ...]
 
-    def risk(self, X: np.ndarray) -> np.ndarray:
-        return self.risk_and_raw(X)[0]
+    def risk_and_raw(self, columns: Columns) -> np.ndarray:
+        """Two rows: the calibrated risk, and the learners' own score before any recalibration."""
+        return np.hstack([self._of_matrix(X) if len(X) else np.empty((2, 0)) for X in self.encoder.blocks(columns)])
 
-    def risk_and_raw(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The calibrated risk, and the learners' own score before any recalibration."""
+    def _of_matrix(self, X: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         scores = [np.mean([chain.log_odds(X) for chain in member.chains], axis=0) for member in self.members]
         coefficients, shares = np.array([(member.coefficient, member.share) for member in self.members]).T
         return expit(self.intercept + coefficients @ scores), expit(shares @ scores)

@@ -17,8 +17,8 @@ TOLERANCE = 1e-5
 
 def export(ensemble: Ensemble, predictors: pd.DataFrame) -> RiskFunction:
     function = RiskFunction(ensemble.encoder, _graph(ensemble))
-    X = ensemble.encoder.transform(to_arrays(predictors.iloc[:CHECKED_ROWS], predictors.columns))
-    gap = np.abs(function.of_matrix(X) - ensemble.risk(X)).max()
+    columns = to_arrays(predictors.iloc[:CHECKED_ROWS], predictors.columns)
+    gap = np.abs(function(columns) - ensemble.risk_and_raw(columns)[0]).max()
     if not gap <= TOLERANCE:
         members = ", ".join(member.name for member in ensemble.members)
         raise PrognosError(f"The export of {members} differs from the fitted model by {gap:.2g}, so it was not kept.")

@@ -3,7 +3,7 @@
 import inspect
 import threading
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -48,6 +48,8 @@ class Prepared:
     held_out: Rows | None
     steps: tuple[Fitted, ...] = ()
     resampled: bool = False
+    shared: dict[Any, Any] = field(default_factory=dict)
+    """For a learner's own form of these rows."""
 
 
 @dataclass(frozen=True)
@@ -116,7 +118,7 @@ class Folds:
         data = self.prepared(fold, learner.prepare)
         estimator = learner.step.estimator(self.seed + fold + 1, settings)
         validation = data.held_out and data.held_out[:3]
-        extras = _accepted(estimator.fit, sample_weight=data.train.weight, validation=validation)
+        extras = _accepted(estimator.fit, sample_weight=data.train.weight, validation=validation, shared=data.shared)
         estimator.fit(data.train.X, data.train.y, **extras)
         return Chain(data.steps, Fitted(learner.step, estimator), "sample_weight" in extras and not data.resampled)
 

@@ -47,7 +47,7 @@ def assemble_model(checked: Checked, outcome: str, sample: Sample, fit: ArmFit) 
 
 def with_reference(model: RiskModel, checked: Checked, sample: Sample, assessment: Assessment) -> RiskModel:
     cohort, min_cell = checked.cohort, checked.project.study.min_cell
-    frame = cohort.frame[model.inputs].iloc[cohort.outcomes[model.question.outcome].rows]
+    frame = cohort.rows(model.question.outcome)
     risks = histogram(assessment.risks[MODEL], assessment.tested.patient, min_cell)
     return replace(model, reference=describe_training(model.contract, frame, sample.patient, risks, min_cell))
 

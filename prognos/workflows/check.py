@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Any
 
+import pyarrow
+
 from prognos.checks.drafting import draft_suite, write_suite
 from prognos.checks.leaks import leak_checks
 from prognos.checks.suite import Expectation
@@ -70,6 +72,9 @@ def check(
     gated = gate_patients(project, patients)
     progress.step("Building the cohort")
     cohort, expectations, validation = gate_cohort(project, gated)
+    # The table as it was read is as large as the cohort, and Arrow would keep its memory for the whole run.
+    del patients, gated
+    pyarrow.default_memory_pool().release_unused()
     progress.step("Looking for leaks")
     validation += leak_checks(project.study, cohort, tuple(outcomes or cohort.outcomes))
     if validation.failures:

@@ -77,7 +77,7 @@ def external_patients(
         project, table = through_own_study(home, model, source.model_copy(update={"file": str(file)}), source_name)
     study, cohort = project.study, _with_inputs(build_cohort(project, table), project.study, model, file)
     at_risk = cohort.outcomes[outcome]
-    frame = cohort.frame.iloc[at_risk.rows]
+    frame = cohort.rows(outcome)
     risk, findings = model.assess({name: frame[name] for name in model.inputs})
     ids = (frame[study.id] if study.id else pd.Series(cohort.patient[at_risk.rows], frame.index)).astype("str")
 

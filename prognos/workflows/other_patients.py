@@ -12,5 +12,5 @@ def other_patients(workspace: Workspace, registry: Registry, version: Version, s
 
 
 def patients_of(found: External) -> Patients:
-    frame = found.cohort.frame.iloc[found.cohort.outcomes[found.model.question.outcome].rows]
+    frame = found.cohort.rows(found.model.question.outcome)
     return Patients.of(found.sample, frame, found.study.id, found.source)

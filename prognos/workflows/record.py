@@ -52,7 +52,7 @@ def record_outcome(
     digest = cohort.digest(outcome)
     run.log(params=_params(job, digest, outcome, assessment))
     run.log_estimates(assessment.estimates() | {name: Estimate(value) for name, value in counts.items()})
-    frame = cohort.frame.iloc[cohort.outcomes[outcome].rows]
+    frame = cohort.rows(outcome)
     kept = evidence(sample, assessment, frame[study.id] if study.id else None, frame[model.inputs])
     write_table(kept, store.local("evidence") / f"{run.id}.parquet")
 

@@ -1,11 +1,14 @@
 """Gradient boosting for a set number of rounds, with scikit-learn's settings and defaults."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
+import xgboost
 
-from prognos.methods.boosting import BoostedTrees, export_boosted
+from prognos.methods.boosting import BoostedTrees, binned, export_boosted
+from prognos.methods.fitting import Shared, once
 from prognos.methods.method import Method
 
 
@@ -18,10 +21,11 @@ class GradientBoosting(BoostedTrees):
     subsample: float = 1.0
     random_state: int = 0
 
-    def fit(self, X: np.ndarray, y: np.ndarray, sample_weight: np.ndarray | None = None) -> Self:
+    def fit(self, X: np.ndarray, y: np.ndarray, sample_weight: np.ndarray | None = None, shared: Shared = None) -> Self:
         settings = self.get_params()
         rounds = settings.pop("n_estimators")
-        self._boost(self._begin(X, y, sample_weight), settings, rounds)
+        train = once(shared, "binned", partial(binned, self._begin(X, y, sample_weight)))
+        self.booster_ = xgboost.train(self._boosting(train, settings), train, rounds)
         return self
 
 

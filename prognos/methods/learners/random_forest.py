@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+import xgboost
 
-from prognos.methods.boosting import BoostedTrees, export_sum
-from prognos.methods.fitting import MIN_LEAF, subsample
+from prognos.methods.boosting import BoostedTrees, binned, export_sum, growing
+from prognos.methods.fitting import MIN_LEAF, Shared, once, subsample
 from prognos.methods.method import Method
 
 # The share of distinct rows in a bootstrap sample. XGBoost draws without replacement.
@@ -24,9 +25,14 @@ class RandomForest(BoostedTrees):
     max_rows: int = 100_000
     random_state: int = 0
 
-    def fit(self, X: np.ndarray, y: np.ndarray, sample_weight: np.ndarray | None = None) -> Self:
-        X, y, weight = subsample(self._begin(X, y, sample_weight), self.max_rows, self.random_state)
-        width = X.shape[1]
+    def fit(self, X: np.ndarray, y: np.ndarray, sample_weight: np.ndarray | None = None, shared: Shared = None) -> Self:
+        rows, width = self._begin(X, y, sample_weight), X.shape[1]
+
+        def drawn() -> xgboost.DMatrix:
+            X, y, weight = subsample(rows, self.max_rows, self.random_state)
+            return binned((X, y, weight / weight.mean()))
+
+        train = once(shared, ("drawn", self.max_rows, self.random_state), drawn)
         named = {"sqrt": np.sqrt(width) / width, "log2": max(np.log2(width), 1) / width}
         settings = {
             # Squared error on 0 and 1 is Gini's criterion, and one whole step from 0 is the leaf's share of events.
@@ -43,7 +49,7 @@ class RandomForest(BoostedTrees):
             "min_child_weight": self.min_samples_leaf,
             "random_state": self.random_state,
         }
-        self._grow((X, y, weight / weight.mean()), settings, rounds=1, curvature=1)
+        self.booster_ = xgboost.train(growing(train, settings, curvature=1), train, 1)
         return self
 
     def risk(self, X: np.ndarray) -> np.ndarray:

@@ -1,17 +1,20 @@
 """XGBoost, stopped when the log loss of held-out patients stops falling."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 import numpy as np
 import xgboost
 
-from prognos.methods.boosting import BoostedTrees, export_boosted
-from prognos.methods.fitting import Rows, hold_out
+from prognos.methods.boosting import BoostedTrees, binned, export_boosted
+from prognos.methods.fitting import Rows, Shared, hold_out, once
 from prognos.methods.graph import Graph
 from prognos.methods.method import Method
 
 RARE = 0.1
+# Scoring the held-out patients after each round costs a quarter as much as the round.
+CHECK_EVERY = 5
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -27,20 +30,34 @@ class EarlyStoppedXGBoost(BoostedTrees):
     random_state: int = 0
 
     def fit(
-        self, X: np.ndarray, y: np.ndarray, sample_weight: np.ndarray | None = None, validation: Rows | None = None
+        self,
+        X: np.ndarray,
+        y: np.ndarray,
+        sample_weight: np.ndarray | None = None,
+        validation: Rows | None = None,
+        shared: Shared = None,
     ) -> Self:
         """`validation` is (X, y, weight). Without it, a sixth of the rows is held out."""
-        rows = self._begin(X, y, sample_weight)
+        matrices = partial(self._matrices, self._begin(X, y, sample_weight), validation)
+        self.rare_flags_, train, held_out = once(shared, ("stopped", self.random_state), matrices)
+        settings = self.get_params()
+        rounds, patience = settings.pop("max_rounds"), settings.pop("patience")
+        booster, best = xgboost.Booster(self._boosting(train, settings), [train, held_out]), (np.inf, 0)
+        for done in range(1, rounds + 1):
+            booster.update(train, done - 1)
+            if done % CHECK_EVERY == 0 or done in (1, rounds):
+                best = min(best, (float(booster.eval(held_out).rpartition(":")[2]), done))
+                if done - best[1] >= patience:
+                    break
+        self.booster_ = booster[: best[1]]
+        return self
+
+    def _matrices(self, rows: Rows, validation: Rows | None) -> tuple[np.ndarray, xgboost.DMatrix, xgboost.DMatrix]:
         if validation is None:
             rows, validation = hold_out(rows, 1 / 6, self.random_state)
         self.rare_flags_ = _rare_flags(rows[0])
-        rows, validation = ((self._sparse(part[0]), part[1], part[2]) for part in (rows, validation))
-        settings = self.get_params()
-        rounds, patience = settings.pop("max_rounds"), settings.pop("patience")
-        held_out = xgboost.DMatrix(validation[0], validation[1], weight=validation[2], nthread=1)
-        self._boost(rows, settings, rounds, evals=[(held_out, "held_out")], early_stopping_rounds=patience)
-        self.booster_ = self.booster_[: self.booster_.best_iteration + 1]
-        return self
+        held_out = xgboost.DMatrix(self._sparse(validation[0]), validation[1], weight=validation[2], nthread=1)
+        return self.rare_flags_, binned((self._sparse(rows[0]), *rows[1:])), held_out
 
     def risk(self, X: np.ndarray) -> np.ndarray:
         return super().risk(self._sparse(X))
