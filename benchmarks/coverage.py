@@ -124,7 +124,7 @@ def recipe(cohorts: int) -> None:
             assessment = assessed(sample, seed)
             final = assessment.chosen.ensemble
             assert final is not None
-            risk = final.risk_and_raw(final.encoder.transform(to_arrays(people, people.columns)))[0]
+            risk = final.risk_and_raw(to_arrays(people, people.columns))[0]
             pairs = [(assessment.draws[MODEL][name], true_value(name, risk, truth)) for name in HEADLINE]
             errors.append([found.value - value for found, value in pairs])
             hits.append([covers(found.estimate(), value) for found, value in pairs])

@@ -1,6 +1,6 @@
 """Seconds and peak memory of the real commands, each in a new workspace. Memory is PSS over all processes (Linux).
 
-python benchmarks/machine.py startup | default | million [--size PEOPLE] [--format csv] [--keep FOLDER]
+python -m benchmarks.machine startup | default | million [--size PEOPLE] [--format csv] [--keep FOLDER]
 """
 
 import argparse
@@ -28,7 +28,7 @@ def tree_pss(pid: int) -> int:
     return total
 
 
-def measure(folder: Path, command: str, status: int = 0) -> None:
+def measure(folder: Path, command: str, status: int = 0) -> float:
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     with TemporaryFile("w+") as output:
         start, peak = time.perf_counter(), 0
@@ -45,6 +45,7 @@ def measure(folder: Path, command: str, status: int = 0) -> None:
             output.seek(0)
             sys.exit(f"{output.read()}\n{command} ended with status {process.returncode}, not {status}.")
     print(f"{command}: {seconds:.2f} s, {peak / 1e9:.2f} GB at the peak", flush=True)
+    return seconds
 
 
 def startup(folder: Path, _: argparse.Namespace) -> None:
@@ -66,8 +67,7 @@ def default(folder: Path, _: argparse.Namespace) -> None:
 
 def write_people(folder: Path, size: int, file: str) -> str:
     """Lays the frailty example with its table in a file. Returns the study as it was."""
-    from true_risks import set_keys
-
+    from benchmarks.true_risks import set_keys
     from prognos.cohort.build import read_patients
     from prognos.config.workspace import Workspace
     from prognos.tables.write import write_table
@@ -90,9 +90,8 @@ def million(folder: Path, options: argparse.Namespace) -> None:
     print(f"{options.size:,} synthetic people, from {options.format}")
     measure(folder, "prognos run frailty --protocol default")
 
-    from true_risks import errors, fresh_cohort
-
     import prognos
+    from benchmarks.true_risks import errors, fresh_cohort
     from prognos.config.workspace import Workspace
 
     workspace = Workspace(folder)

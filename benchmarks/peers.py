@@ -20,7 +20,7 @@ from prognos.report.style import BLUE, GREEN, ORANGE, new_panels
 from prognos.stats.metrics import METRICS
 
 SMALL_SECONDS, LARGE_SECONDS = 60, 300
-# The contender, and its share of the peers' time. The last is given ten times as long as our defaults took.
+# The contender, and its share of the peers' time. The last has at least ten times as long as our defaults took.
 ENTRIES = {
     "ours_tenth": ("prognos", 0.1),
     "ours_default": ("prognos", 0),
@@ -85,12 +85,13 @@ def main() -> None:
         for task in (name for name in options.tasks if not (split and TASKS[name].large)):
             for entry in (name for name in options.entries if (task, split, name) not in done):
                 contender, share = ENTRIES[entry]
-                if share is None:
-                    seconds = 10 * done[task, split, "ours_default"]["seconds"]
+                usual = LARGE_SECONDS if TASKS[task].large else SMALL_SECONDS
+                seconds = 10 * done[task, split, "ours_default"]["seconds"] if share is None else share * usual
+                if share is None and seconds <= done[task, split, "flaml"]["seconds"]:
+                    found = done[task, split, "flaml"]
                 else:
-                    seconds = share * (LARGE_SECONDS if TASKS[task].large else SMALL_SECONDS)
-                row = {"task": task, "split": split, "entry": entry}
-                done[task, split, entry] = row | measure(task, split, contender, seconds, options.peers)
+                    found = measure(task, split, contender, seconds, options.peers)
+                done[task, split, entry] = found | {"task": task, "split": split, "entry": entry}
                 with options.results.open("a") as file:
                     print(json.dumps(done[task, split, entry]), file=file)
     if "autogluon" in {entry for _, _, entry in done}:

@@ -33,7 +33,7 @@ def fresh_cohort(workspace: Workspace, example: str) -> Cohort:
 
 
 def errors(model: RiskModel, fresh: Cohort, outcome: str) -> str:
-    patients, label = fresh.frame.iloc[fresh.outcomes[outcome].rows], fresh.sample(outcome).label
+    patients, label = fresh.rows(outcome), fresh.sample(outcome).label
     risk = model.predict(patients)["risk"].to_numpy()
     given = ~np.isnan(risk)
     risk, label, truth = risk[given], label[given], patients[f"true_risk_{outcome}"].to_numpy()[given]
