@@ -2,10 +2,9 @@
 
 import time
 import warnings
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -71,18 +70,15 @@ def fit_arms(sample: Sample, arms: Sequence[Arm], seed: int, effort: Effort) -> 
         warnings.simplefilter("ignore", ConvergenceWarning)
         warnings.simplefilter("ignore", LinAlgWarning)
         folds = Folds(sample, arms[0].predictors, arms[0].search, seed)
-        fits = []
-        for arm in arms:
-            tuner = Tuner(arm, folds, effort.part(SEARCH_SHARE[bool(folds.spare)]), pool)
-            fits.append(
-                _fit_arm(arm, folds, tuner, partial(bag_further, folds=folds, effort=effort.part(0.9), pool=pool))
-            )
-        return fits
+        return [_fit_arm(arm, folds, effort, pool, is_last=arm is arms[-1]) for arm in arms]
 
 
-def _fit_arm(arm: Arm, folds: Folds, tuner: Tuner, finish: Callable[[Ensemble], Ensemble]) -> ArmFit:
-    started = time.perf_counter()
+def _fit_arm(arm: Arm, folds: Folds, effort: Effort, pool: Executor, is_last: bool) -> ArmFit:
+    started, finishing = time.perf_counter(), effort.part(0.9)
+    tuner = Tuner(arm, folds, effort.part(SEARCH_SHARE[bool(folds.spare)]), pool)
     tuner.run()
+    if is_last:
+        folds.release()
 
     def fit(**found: Any) -> ArmFit:
         seconds = time.perf_counter() - started
@@ -92,7 +88,7 @@ def _fit_arm(arm: Arm, folds: Folds, tuner: Tuner, finish: Callable[[Ensemble], 
         return fit(error=tuner.records[0].error)
     try:
         ensemble, risk = combine(tuner.complete, folds, arm.search.ensemble_rounds)
-        ensemble = finish(ensemble)
+        ensemble = bag_further(ensemble, folds, finishing, pool)
     except Exception as error:  # noqa: BLE001  The last fit, on everyone, may fail as any trial may.
         return fit(error=describe(error))
     return fit(

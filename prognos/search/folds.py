@@ -122,6 +122,10 @@ class Folds:
         estimator.fit(data.train.X, data.train.y, **extras)
         return Chain(data.steps, Fitted(learner.step, estimator), "sample_weight" in extras and not data.resampled)
 
+    def release(self) -> None:
+        """Frees the prepared folds, each several times the size of the rows."""
+        self._prepared.clear()
+
     def _split(self, fold: int) -> Prepared:
         if fold == EVERYONE:
             return Prepared(self.rows, None)

@@ -30,9 +30,13 @@ class RobustScaler(TransformerMixin, BaseEstimator):
 
     def transform(self, X: np.ndarray) -> np.ndarray:
         gaps = np.isnan(X)
-        scaled = (np.clip(X, self.low_, self.high_) - self.mean_) / self.scale_
+        prepared = np.hstack([X, gaps[:, self.flagged_]], dtype=float)
+        scaled = prepared[:, : X.shape[1]]
+        scaled.clip(self.low_, self.high_, out=scaled)
+        scaled -= self.mean_
+        scaled /= self.scale_
         scaled[gaps] = 0
-        return np.hstack([scaled, gaps[:, self.flagged_]])
+        return prepared
 
     def get_feature_names_out(self, input_features: np.ndarray) -> np.ndarray:
         return np.array([*input_features, *(f"{input_features[column]} missing" for column in self.flagged_)])

@@ -29,7 +29,12 @@ class LinearSplines(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: np.ndarray) -> np.ndarray:
-        return np.hstack([X, np.clip((X[:, self.columns_] - self.start_) / self.width_, 0, 1)])
+        prepared = X.take(np.r_[: X.shape[1], self.columns_], axis=1).astype(float, copy=False)
+        ramps = prepared[:, X.shape[1] :]
+        ramps -= self.start_
+        ramps /= self.width_
+        ramps.clip(0, 1, out=ramps)
+        return prepared
 
     def get_feature_names_out(self, input_features: np.ndarray) -> np.ndarray:
         ramps = (f"{input_features[column]} ramp {number}" for number, column in enumerate(self.columns_))
