@@ -14,6 +14,7 @@ from prognos.tables.arrays import Kind
 from prognos.tables.cells import Spelling, tidy_sql
 from prognos.tables.columns import distinct_cells, evaluate, is_text, plain_columns, speller_for
 from prognos.tables.grid import Grid, Reading, named_columns
+from prognos.tables.numbers import finite, plain_numbers
 from prognos.tables.rows import foot_rows, idle_rows
 from prognos.tables.scanning import SAMPLE_ROWS, fitted_sql
 from prognos.tables.table import require_columns
@@ -85,20 +86,34 @@ def _tables(plain: duckdb.DuckDBPyRelation, names: list[str], rows: int) -> Iter
 class _Columns:
     def __init__(self, reading: Reading, grid: Grid, sample: pa.Table, kinds: Mapping[str, Kind]) -> None:
         self._reading, self._speller = reading, speller_for(reading, grid, sample)
+        self._sample, self._kinds = sample, kinds
         self._spellings: dict[str, Spelling] = {}
         self._unsettled: set[str] = set()
-        for name, kind in kinds.items():
-            if kind != "text" and is_text(sample[name]):
-                cells = distinct_cells(reading, sample[name])[1]
-                self._spellings[name] = self._speller.spelling(name, cells, kind)
-                if kind == "number" and not self._speller.decimal_shown(cells):
-                    self._unsettled.add(name)
+        written = [name for name, kind in kinds.items() if kind != "text" and is_text(sample[name])]
+        self._plain = {name for name in written if kinds[name] == "number" and self._numbers(sample[name]) is not None}
+        for name in written:
+            if name not in self._plain:
+                self._settle(name)
         self.units = {name: spelling.unit for name, spelling in self._spellings.items() if spelling.unit}
+
+    def _numbers(self, column: pa.ChunkedArray) -> pa.ChunkedArray | None:
+        return plain_numbers(column, self._reading.source, self._speller.points_are_decimal)
+
+    def _settle(self, name: str) -> None:
+        cells = distinct_cells(self._reading, self._sample[name])[1]
+        self._spellings[name] = self._speller.spelling(name, cells, self._kinds[name])
+        if self._kinds[name] == "number" and not self._speller.decimal_shown(cells):
+            self._unsettled.add(name)
 
     def read(self, name: str, column: pa.ChunkedArray) -> tuple[pa.Array | pa.ChunkedArray, np.ndarray]:
         """The values, and the positions of the cells that cannot be read."""
         if not is_text(column):
             return column, np.empty(0, int)
+        if name in self._plain:
+            if (numbers := self._numbers(column)) is not None:
+                return finite(numbers)
+            if name not in self._spellings:
+                self._settle(name)
         if name in self._unsettled:
             self._speller.refuse_unclear(name, distinct_cells(self._reading, column)[1])
         written = pc.unique(column)

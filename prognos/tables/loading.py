@@ -10,12 +10,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from prognos.config.source import Source
 from prognos.tables.arrays import Kind
-from prognos.tables.cells import Cells, missing_marks, missing_numbers
+from prognos.tables.cells import Cells, missing_numbers
 from prognos.tables.columns import distinct_cells, evaluate, is_text, plain_columns, speller_for, stated_kinds
 from prognos.tables.grid import Grid, Reading, named_columns
 from prognos.tables.kinds import Speller
+from prognos.tables.numbers import finite, plain_numbers, without_marks
 from prognos.tables.rows import data_rows
 from prognos.tables.table import Table
 
@@ -33,7 +33,7 @@ def load(grid: Grid, reading: Reading, text: Collection[str]) -> Table:
     speller = speller_for(reading, grid, raw)
     quick = [name for name in inner if kinds.get(name) in (None, "number") and is_text(raw[name])]
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        read = partial(_plain_numbers, source=reading.source, points_are_decimal=speller.points_are_decimal)
+        read = partial(plain_numbers, source=reading.source, points_are_decimal=speller.points_are_decimal)
         numbers = dict(zip(quick, pool.map(read, [raw[name] for name in quick]), strict=True))
     columns, unreadable = {}, {}
     for name in inner:
@@ -41,7 +41,7 @@ def load(grid: Grid, reading: Reading, text: Collection[str]) -> Table:
         if is_text(column):
             column, unread = _convert(name, column, kinds.get(name), speller, as_written=name in text)
         else:
-            column, unread = _finite(column)
+            column, unread = finite(column)
         columns[name] = column.to_pandas()
         if len(unread):
             unreadable[name] = unread
@@ -51,42 +51,6 @@ def load(grid: Grid, reading: Reading, text: Collection[str]) -> Table:
             )
     frame = pd.DataFrame(columns, copy=False)
     return Table(reading.origin, frame, tuple(reading.notes), grid.labels, unreadable, reading.decided)
-
-
-def _plain_numbers(column: pa.ChunkedArray, source: Source, points_are_decimal: bool) -> pa.ChunkedArray | None:
-    """The column as numbers, where there is no doubt that each cell is one."""
-    numbers = None if source.missing else _cast(column)
-    if numbers is None:
-        column = pc.ascii_trim_whitespace(column)
-        column = pc.if_else(pc.is_in(column, pa.array(missing_marks(source))), None, column)
-        if (numbers := _cast(column)) is None:
-            return None
-    low, high = (extreme.as_py() or 0 for extreme in pc.min_max(numbers).values())
-    # In the order of text, cells with a leading zero lie between "00" and "0:".
-    has_zeros = pc.any(pc.and_(pc.greater_equal(column, "00"), pc.less(column, "0:"))).as_py()
-    has_points = not points_are_decimal and pc.any(pc.match_substring(column, ".")).as_py()
-    if has_zeros or has_points or high >= 1e15 or (low >= 19000101 and high <= 20991231):
-        return None
-    return _without(numbers, missing_numbers(source))
-
-
-def _cast(column: pa.ChunkedArray) -> pa.ChunkedArray | None:
-    try:
-        # A cast that fails is slow, so a column of words is found out on its first rows.
-        column.slice(0, 1000).cast(pa.float64())
-        return column.cast(pa.float64())
-    except pa.ArrowInvalid:
-        return None
-
-
-def _without(numbers: pa.ChunkedArray, marks: list[float]) -> pa.ChunkedArray:
-    return pc.if_else(pc.is_in(numbers, pa.array(marks)), None, numbers) if marks else numbers
-
-
-def _finite(column: pa.ChunkedArray) -> tuple[pa.ChunkedArray, np.ndarray]:
-    if pa.types.is_floating(column.type) and pc.any(infinite := pc.is_inf(column)).as_py():
-        return pc.if_else(infinite, None, column), np.flatnonzero(infinite.fill_null(False))
-    return column, np.empty(0, int)
 
 
 def _convert(
@@ -102,7 +66,7 @@ def _convert(
         values = pc.if_else(pc.is_finite(values), values, None)
     unread = np.flatnonzero(pc.and_(values.is_null(), cells.values.is_valid()).take(places))
     if spelling.kind == "number":
-        values = _without(values, missing_numbers(speller.reading.source))
+        values = without_marks(values, missing_numbers(speller.reading.source))
     return values.take(places), unread
 
 
