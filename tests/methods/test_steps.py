@@ -12,6 +12,7 @@ from sklearn.decomposition import PCA
 from prognos.methods import steps
 from prognos.methods.graph import Graph
 from prognos.methods.method import find_method
+from prognos.methods.steps.backward_elimination import BackwardElimination
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -196,3 +197,11 @@ def test_the_outcome_sample_keeps_everyone_with_any_outcome_and_as_many_with_non
     assert len(sampler.fit_resample(X, y, any_outcome=affected)[1]) == 2 * affected.sum()
     assert affected[sampler.sample_indices_].sum() == affected.sum()
     assert (sampler.p_values_ > 0.001).all()
+
+
+def test_backward_elimination_finds_the_signal_among_more_columns_than_rows():
+    random = np.random.default_rng(0)
+    X = random.normal(size=(600, 700))
+    y = (X[:, 650] - X[:, 3] + random.logistic(size=600) > 0).astype(int)
+    fitted = BackwardElimination().fit(X, y)
+    assert {3, 650} <= set(range(700)) - set(fitted.removed_) and len(fitted.removed_) > 600

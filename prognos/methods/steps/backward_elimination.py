@@ -10,11 +10,15 @@ from prognos.methods.steps.mean_impute import MeanImputer
 from prognos.stats.association import single_factor
 from prognos.stats.logit import fit_logit
 
+# Each removal is a new fit, so the cost grows with the third power of the columns, or faster.
+MOST_CANDIDATES = 100
+
 
 class BackwardElimination(Selector):
     """The largest Wald p over `alpha` leaves first, after any collinear columns. A gap counts as the mean.
 
-    A column that separates the outcomes has no Wald test, so its single-factor p is used.
+    A column that separates the outcomes has no Wald test, so its single-factor p is used. By that p, all but the
+    best 100 columns leave before the first fit.
     `removed_` holds the columns' positions in order of leaving, and `removed_p_values_` their p at that time.
     """
 
@@ -26,8 +30,9 @@ class BackwardElimination(Selector):
     ) -> Self:
         X = MeanImputer().fit_transform(X)
         alone = np.nan_to_num(single_factor(X, y).p_values, nan=1)
-        kept = list(range(X.shape[1]))
-        removed, p_values = [], []
+        ranked = np.argsort(alone, kind="stable").tolist()
+        kept, removed = sorted(ranked[:MOST_CANDIDATES]), ranked[MOST_CANDIDATES:][::-1]
+        p_values = alone[removed].tolist()
         while len(kept) > 1:
             model = fit_logit(X[:, kept], y, sample_weight, groups)
             p = np.where(model.separated[1:], alone[kept], model.p_values[1:])
