@@ -1,6 +1,6 @@
 """CPU seconds and peak memory of every command and protocol, as synthetic tables grow in rows and in columns.
 
-python -m benchmarks.breadth [--shapes NAME ...] [--only TEXT]
+python -m benchmarks.breadth [--shapes NAME ...] [--only PATTERN]
 
 Each command searches in one process, and as many shapes run at once as there are cores.
 """
@@ -8,6 +8,7 @@ Each command searches in one process, and as many shapes run at once as there ar
 import argparse
 import json
 import os
+import re
 import subprocess
 import sys
 import time
@@ -63,7 +64,7 @@ def table(rows: int, columns: int, codes: int, seed: int) -> pd.DataFrame:
     values[(random.random(values.shape) < 0.05) & ~flags] = np.nan
     frame = pd.DataFrame(values).add_prefix("x")
     if codes:
-        frame["code"] = [f"K{number}" for number in (codes * random.random(rows) ** 2).astype(int)]
+        frame["diagnosis"] = [f"K{number}" for number in (codes * random.random(rows) ** 2).astype(int)]
     return pd.concat([pd.DataFrame({"id": seed * rows + np.arange(rows), "event": event.astype(int)}), frame], axis=1)
 
 
@@ -103,18 +104,21 @@ def survey(shape: str, only: str) -> dict[str, str]:
         table(*SHAPES[shape], seed=0).to_csv(folder / "old.csv", index=False)
         new.to_csv(folder / "new.csv", index=False)
         for label, command in COMMANDS.items():
-            if label == "init" or only in label:
+            if label == "init" or re.search(only, label):
                 found[label] = used(folder, command)
                 print(f"{shape}, {label}: {found[label]}", file=sys.stderr, flush=True)
             if label == "init":
                 (folder / "mlruns_config/tracking.yaml").write_text("workers: 1\n")
-        return found if only else found | over_http(folder, new.iloc[:, 2:])
+        if re.search(only, "HTTP"):
+            found |= over_http(folder, new.iloc[:, 2:])
+    print(shape, found, file=sys.stderr, flush=True)
+    return found
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--shapes", nargs="*", choices=SHAPES, default=list(SHAPES))
-    parser.add_argument("--only", default="", help="the commands whose name holds this")
+    parser.add_argument("--only", default="", help="the commands whose name matches this regular expression")
     options = parser.parse_args()
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         columns = list(pool.map(partial(survey, only=options.only), options.shapes))
