@@ -28,8 +28,6 @@ from prognos.stats.metrics import METRICS
 from prognos.tracking.store import Store
 from prognos.workflows.init import lay_example
 
-REPEATS = {"claims-mortality": 1, "heart-failure": 2}
-
 
 def claims_patients() -> pd.DataFrame:
     with TemporaryDirectory() as folder:
@@ -38,7 +36,7 @@ def claims_patients() -> pd.DataFrame:
         set_keys(workspace.study_file("claims"), size=360_000)
         project = workspace.project("claims")
         sample = build_cohort(project, read_patients(project)).sample("lost")
-    return sample.predictors.iloc[:, :26].assign(**{LABEL: sample.label}).iloc[:346_182]
+    return sample.predictors.assign(**{LABEL: sample.label}).iloc[:346_182]
 
 
 def seriously_ill_patients() -> pd.DataFrame:
@@ -60,7 +58,7 @@ def with_peak(work, *arguments) -> tuple[Arms, float]:
 
 
 def plainly(workspace: Workspace, name: str) -> pd.DataFrame:
-    project, protocol = workspace.project("paper"), workspace.protocol(name).with_counts(None, REPEATS[name])
+    project, protocol = workspace.project("paper"), workspace.protocol(name)
     sample = build_cohort(project, read_patients(project)).sample("event")
     X, y, trials = pd.get_dummies(sample.predictors, drop_first=True, dtype=float), sample.label, protocol.search.trials
     tasks = []
@@ -90,21 +88,20 @@ def ours(workspace: Workspace) -> pd.DataFrame:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("protocol", choices=REPEATS)
+    parser.add_argument("protocol", choices=["claims-mortality", "heart-failure"])
     name = parser.parse_args().protocol
     patients = claims_patients() if name == "claims-mortality" else seriously_ill_patients()
     print(f"{len(patients):,} patients, {patients.shape[1] - 1} predictors, {patients[LABEL].sum():,} events")
     with TemporaryDirectory(prefix="prognos-") as folder:
         workspace = lay(Path(folder), patients, name)
-        seconds = measure(workspace.root, f"prognos run paper --repeats {REPEATS[name]}")
+        seconds = measure(workspace.root, "prognos run paper")
         found = ours(workspace)
-        print(found.round(4).to_string(), flush=True)
         plain = plainly(workspace, name)
     theirs, cores = (
         plain.groupby("arm").agg({"auroc": "mean", "calibration_slope": "mean", "seconds": "sum"}),
         joblib.cpu_count(),
     )
-    print(theirs.join(found, rsuffix=" (prognos)").round(4).to_string())
+    print(theirs.join(found.add_prefix("our ")).round(4).to_string())
     plain_seconds = theirs["seconds"].sum() / cores
     print(f"Plainly: {plain_seconds:.0f} s, and {plain['peak'].max():.2f} GB in each of {cores} processes")
     print(f"prognos is {plain_seconds / seconds:.1f} times as fast")

@@ -99,7 +99,9 @@ def combine(trials: Sequence[Trial], folds: Folds, rounds: int) -> tuple[Ensembl
 
 
 def _final_chains(trial: Trial, folds: Folds) -> tuple[Chain, ...]:
-    if trial.learner.step.method.bagged and folds.bags:
+    # Fitted anew on resampled rows, it would stop on synthetic ones, and its calibration would no longer hold.
+    recalibrated = not all(chain.at_real_prevalence for chain in trial.chains.values())
+    if trial.learner.step.method.bagged and (folds.bags or recalibrated):
         return tuple(trial.chains[fold] for fold in folds.numbers)
     return (folds.fit(trial.learner, trial.settings, EVERYONE),)
 

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from prognos import RiskClassifier
-from tests.synthetic import PREDICTORS, patients
+from prognos.stats.metrics import METRICS
+from tests.synthetic import PREDICTORS, patients, write_yaml
 
 
 @pytest.fixture(scope="module")
@@ -37,3 +38,13 @@ def test_a_missing_outcome_is_refused():
     frame = patients(100)
     with pytest.raises(ValueError, match="a missing outcome is not a zero"):
         RiskClassifier().fit(frame[PREDICTORS], frame["died"].where(frame.index > 0))
+
+
+def test_a_resampled_learner_that_stops_early_is_calibrated_with_one_scored_fold(tmp_path):
+    protocol = {"prepare": ["mean_impute", "standardise", "smote_enn"], "arms": {"boosted": "xgboost"}}
+    write_yaml(file := tmp_path / "p.yaml", protocol | {"search": {"trials": 0, "folds": 4, "scored_folds": 1}})
+    train, test = patients(4000), patients(20_000, seed=1)
+    model = RiskClassifier(protocol=str(file)).fit(train[PREDICTORS], train["died"])
+    risk = model.predict_proba(test[PREDICTORS])[:, 1]
+    assert model.arm_ == "boosted"
+    assert 0.85 < METRICS["calibration_slope"].compute(test["died"].to_numpy(), risk, np.ones(len(risk))) < 1.18
