@@ -6,6 +6,7 @@ dependencies:
   - python=3.11
   - pip
   - pip:
+      - cloudpickle>=3.1
       - duckdb>=2.0,<3
       - fastapi>=0.170
       - filelock>=4
@@ -27,6 +28,7 @@ dependencies:
       - pydantic>=2.14,<3
       - pyreadstat>=1.3
       - python-calamine>=0.12
+      - requests>=2.32
       - rich>=15
       - ruamel.yaml>=0.19
       - scikit-learn>=1.9,<1.10

@@ -8,3 +8,6 @@ format: 1
 
 # How many processes search at once. Unset, one for each core.
 # workers: 2
+
+# A Dask scheduler, whose workers then search in place of this machine.
+# scheduler: tcp://127.0.0.1:8786

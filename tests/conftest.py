@@ -9,6 +9,7 @@ from hypothesis import settings
 
 import prognos
 from prognos.cli.main import run_command
+from tests.stores import end_state, lay_two_outcomes
 from tests.synthetic import lay_workspace
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
@@ -63,3 +64,14 @@ def page():
         browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
         yield browser.new_page(viewport={"width": 1500, "height": 950})
         browser.close()
+
+
+@pytest.fixture(scope="session")
+def unbroken(tmp_path_factory):
+    """How a run of two outcomes ends, in one process and with nothing in its way."""
+    root = lay_two_outcomes(tmp_path_factory.mktemp("unbroken"))
+    prognos.run(workspace=root, jobs=1)
+    state = end_state(root)
+    assert state.keys() == {"running", "caches", "ward.death/1", "ward.stay/1"}
+    assert not state["running"] and not state["caches"]
+    return state

@@ -13,6 +13,7 @@ import httpx
 
 BIN = Path(sys.executable).parent
 ROOT = Path(__file__).parent.parent
+NO_CONDA = {"PATH": "/usr/bin:/bin", "CONDA_EXE": "", "MLFLOW_CONDA_HOME": ""}
 
 
 def command(folder, program, *arguments, **environment):
@@ -26,19 +27,19 @@ def free_port():
         return probe.getsockname()[1]
 
 
-def wait_until(condition, seconds=120):
+def wait_until(condition, seconds=120, pause=0.1):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "timed out"
-        time.sleep(0.1)
+        time.sleep(pause)
     return result
 
 
 @contextmanager
-def started(folder, program, *arguments, **environment):
+def started(folder, program, *arguments, errors=None, **environment):
     environment = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"} | environment
     process = subprocess.Popen(
-        [BIN / program, *map(str, arguments)], cwd=folder, env=environment, start_new_session=True
+        [BIN / program, *map(str, arguments)], cwd=folder, env=environment, stderr=errors, start_new_session=True
     )
     try:
         yield process
@@ -49,9 +50,9 @@ def started(folder, program, *arguments, **environment):
 
 
 @contextmanager
-def server(folder, program, *arguments, probe="/health", **environment):
+def server(folder, program, *arguments, probe="/health", port=None, **environment):
     """Yields a client of the server, once that answers."""
-    port = free_port()
+    port = port or free_port()
     with (
         started(folder, program, *arguments, "--port", port, **environment) as process,
         httpx.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False, timeout=60) as client,

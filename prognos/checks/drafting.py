@@ -14,6 +14,7 @@ from prognos.checks.suite import EXISTS, GREATER, IN_SET, NOT_NULL, OF_TYPE, UNI
 from prognos.config.expression import columns_in
 from prognos.config.study import ColumnSpec, Study
 from prognos.tables.arrays import kind_of, to_array
+from prognos.tables.durable import replacing
 
 MIN_PATIENTS_PER_LEVEL = 10
 MAX_LEVELS = 50
@@ -38,7 +39,8 @@ def write_suite(document: dict[str, Any], path: Path) -> None:
     head = "".join(f"  {text(key)}: {text(value)},\n" for key, value in document.items() if key != "expectations")
     lines = ",\n".join(f"    {text(each)}" for each in document["expectations"])
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(f'{{\n{head}  "expectations": [\n{lines}\n  ]\n}}\n', encoding="utf-8")
+    with replacing(path) as draft:
+        draft.write_text(f'{{\n{head}  "expectations": [\n{lines}\n  ]\n}}\n', encoding="utf-8")
 
 
 def columns_used(study: Study) -> list[str]:

@@ -63,9 +63,12 @@ def run(
         float | None, typer.Option(min=0, metavar="SECONDS", help="Search for about this long. Not repeatable.")
     ] = None,
     jobs: Annotated[int | None, typer.Option(min=1, help="Worker processes. By default one for each core.")] = None,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Search on the workers of this Dask scheduler.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
-    """Gate, search, evaluate, register and promote: the main job."""
+    """Gate, search, evaluate, register and promote: the main job. A stopped run continues where it was."""
     from prognos.cli import printing
     from prognos.workflows.run import run
 
@@ -78,6 +81,7 @@ def run(
             repeats=repeats,
             budget=budget,
             jobs=jobs,
+            scheduler=scheduler,
             progress=terminal,
         )
     print_json(result.as_dict()) if as_json else printing.print_run(result)

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from types import FrameType
 
 from prognos.cli.commands import app
-from prognos.errors import InputError, PrognosError, PromotionRefusedError
+from prognos.errors import InputError, PrognosError, PromotionRefusedError, machine_faults
 
 INTERRUPTED = 130
 
@@ -25,7 +25,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 def run_command(arguments: Sequence[str] | None) -> int:
     try:
-        app(arguments, prog_name="prognos")
+        with machine_faults():
+            app(arguments, prog_name="prognos")
     except PrognosError as error:
         print(f"Error: {error}", file=sys.stderr)
         if "--json" in (arguments or sys.argv) and not isinstance(error, PromotionRefusedError):
@@ -33,7 +34,9 @@ def run_command(arguments: Sequence[str] | None) -> int:
         return error.exit_status
     except SystemExit as end:
         if end.code == INTERRUPTED:
-            print("Stopped. Whatever had finished is kept.", file=sys.stderr)
+            print(
+                "Stopped. Whatever had finished is kept, and a run continues if it is started again.", file=sys.stderr
+            )
         elif end.code == InputError.exit_status and "--json" in (arguments or sys.argv):
             print(json.dumps({"error": "Bad usage. Standard error says what is wrong."}))
         return int(end.code or 0)

@@ -64,12 +64,12 @@ class Cohort:
     """Labels and units: the file's, then those made for summaries, then the study's."""
 
     @cached_property
-    def _predictor_frame(self) -> pd.DataFrame:
+    def predictor_frame(self) -> pd.DataFrame:
         """Selecting columns can copy them, so all outcomes share one selection."""
         return self.frame[list(self.predictors)]
 
     def sample(self, outcome: str) -> Sample:
-        at_risk, predictors = self.outcomes[outcome], self._at_risk(outcome, self._predictor_frame)
+        at_risk, predictors = self.outcomes[outcome], self._at_risk(outcome, self.predictor_frame)
         label = (at_risk.status == Status.EVENT).astype(np.int8)
         followed = None
         if at_risk.count(Status.CENSORED):

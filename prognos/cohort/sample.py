@@ -71,13 +71,14 @@ class Sample:
         """With no names, all of them."""
         return replace(self, predictors=self.predictors[list(names)]) if names else self
 
-    def compact(self) -> "Sample":
-        """The same values, with flags, counts and codes in a byte each."""
-        columns = {name: _in_bytes(self.predictors[name]) for name in self.predictors}
-        return replace(self, predictors=pd.DataFrame(columns, index=pd.RangeIndex(len(self)), copy=False))
-
     def with_weights(self, weight: np.ndarray) -> "Sample":
         return replace(self, weight=weight)
+
+
+def compact(predictors: pd.DataFrame) -> pd.DataFrame:
+    """The same values, with flags, counts and codes in a byte each."""
+    columns = {name: _in_bytes(predictors[name]) for name in predictors}
+    return pd.DataFrame(columns, index=pd.RangeIndex(len(predictors)), copy=False)
 
 
 def _in_bytes(column: pd.Series) -> np.ndarray | pd.Series:

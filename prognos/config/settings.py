@@ -1,5 +1,6 @@
 """The files that hold for a whole workspace: tracking, promotion and the service."""
 
+import re
 from typing import Annotated
 
 from pydantic import AfterValidator, Field
@@ -13,16 +14,24 @@ def _ordered(limits: tuple[float, float]) -> tuple[float, float]:
     return limits
 
 
+def _without_password(uri: str) -> str:
+    if re.match(r"[\w+]+://[^/:]*:.*@", uri):
+        raise ValueError("it holds a password. Set MLFLOW_TRACKING_USERNAME and MLFLOW_TRACKING_PASSWORD instead.")
+    return uri
+
+
 Limits = Annotated[tuple[float, float], AfterValidator(_ordered)]
 
 
 class Tracking(Document):
-    uri: str | None = None
+    uri: Annotated[str, AfterValidator(_without_password)] | None = None
     """The MLflow store. By default `mlflow.db` in the workspace."""
     artifacts: str | None = None
     """Where new projects keep plots and models. By default `mlruns` beside the database."""
     workers: int | None = Field(None, ge=1)
     """Processes that search at once. By default one for each core."""
+    scheduler: str | None = None
+    """The address of a Dask scheduler, whose workers then search in place of this machine."""
 
 
 class Policy(Document):

@@ -11,6 +11,8 @@ from prognos.errors import InputError, suggest
 
 BUILT_IN_PROTOCOLS = Path(__file__).parent.parent / "protocols"
 DEFAULT_PROJECT = "elderly"
+# `mlflow run URL` works in a temporary clone. This variable then names the folder where it was typed.
+CALLER = "PROGNOS_CALLER"
 
 
 @dataclass(frozen=True)

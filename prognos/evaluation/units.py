@@ -8,6 +8,7 @@ import numpy as np
 from prognos.cohort.sample import Sample
 from prognos.evaluation.splits import Scheme, Split
 from prognos.search.arm import ArmFit, fit_arms
+from prognos.search.cache import Cache
 from prognos.search.effort import Effort, deadline_in
 from prognos.search.plan import Arm
 from prognos.tables.arrays import to_arrays
@@ -61,8 +62,8 @@ def plan_units(
     ]
 
 
-def run_unit(unit: Unit, seconds: float | None = None) -> list[ArmResult]:
-    effort = Effort(deadline=deadline_in(seconds))
+def run_unit(unit: Unit, seconds: float | None = None, cache: Cache | None = None) -> list[ArmResult]:
+    effort = Effort(deadline=deadline_in(seconds), cache=cache or Cache())
     if unit.split is None:
         return [ArmResult(None, fit) for fit in fit_arms(unit.sample, unit.arms, unit.seed, effort)]
     train, test = unit.split.train_sample(unit.sample), unit.split.test_sample(unit.sample)

@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import Field
+from pydantic import Field, ValidationError
 
 from prognos.config.section import Document, Section, refuse_newer_format
 from prognos.errors import InputError
@@ -108,19 +108,27 @@ class RiskModel:
         (folder / "risk.onnx").write_bytes(self.function.graph)
 
     @classmethod
-    def load(cls, folder: Path) -> Self:
+    def load(cls, folder: Path, name: str | None = None) -> Self:
+        name = name or f"The model in {folder}"
         try:
-            data, graph = json.loads((folder / "model.json").read_bytes()), (folder / "risk.onnx").read_bytes()
-        except (OSError, ValueError) as error:
-            raise InputError(f"The model in {folder} is damaged: {error}") from error
-        refuse_newer_format(data.get("format"), f"The model in {folder}")
-        manifest = _Manifest.model_validate(data)
+            data, graph = dict(json.loads((folder / "model.json").read_bytes())), (folder / "risk.onnx").read_bytes()
+        except (OSError, ValueError, TypeError) as error:
+            raise _damaged(name, "model.json or risk.onnx cannot be read") from error
+        refuse_newer_format(data.get("format"), name)
+        try:
+            manifest = _Manifest.model_validate(data)
+        except ValidationError as error:
+            raise _damaged(name, "model.json is not as it was saved") from error
         if hashlib.sha256(graph).hexdigest() != manifest.graph_sha256:
-            raise InputError(f"The model in {folder} is damaged: risk.onnx does not match its checksum.")
+            raise _damaged(name, "risk.onnx does not match its checksum")
         function = RiskFunction(manifest.encoder, graph)
         return cls(
             manifest.question, manifest.contract, function, manifest.background, manifest.reference, manifest.histories
         )
+
+
+def _damaged(name: str, how: str) -> InputError:
+    return InputError(f"{name} is damaged: {how}. Restore its files from a backup, or use another version.")
 
 
 def _joined(findings: list[Finding], rows: int) -> np.ndarray:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from importlib import import_module
 
-from prognos.errors import describe
+from prognos.errors import FATAL, describe
 from prognos.evaluation.context import Context, Subject
 from prognos.report.exhibit import Chapter, Exhibit
 
@@ -29,6 +29,8 @@ def run_chapters(context: Context, analyses: Sequence[Exhibit], command: str, di
 def _chapter(name: str, note: Note, *arguments: object) -> Chapter:
     try:
         return import_module(f"prognos.report.chapters.{name}").chapter(*arguments)
+    except FATAL:
+        raise
     except Exception as error:  # noqa: BLE001  One chapter must not cost the user a finished search.
         note(f"The report's chapter '{name}' failed. {describe(error)}")
         return Chapter(name.capitalize(), (f"This chapter could not be made. {describe(error)}",))

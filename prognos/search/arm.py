@@ -14,7 +14,7 @@ from sklearn.utils.validation import has_fit_parameter
 from threadpoolctl import threadpool_limits
 
 from prognos.cohort.sample import Sample
-from prognos.errors import InputError, describe
+from prognos.errors import FATAL, InputError, describe
 from prognos.search.effort import Effort
 from prognos.search.ensemble import Ensemble, bag_further, combine
 from prognos.search.folds import Folds
@@ -81,7 +81,8 @@ def _fit_arm(arm: Arm, folds: Folds, effort: Effort, pool: Executor, is_last: bo
         folds.release()
 
     def fit(**found: Any) -> ArmFit:
-        seconds = time.perf_counter() - started
+        # After a resume, the trials took longer than this call.
+        seconds = max(time.perf_counter() - started, sum(trial.seconds for trial in tuner.records))
         return ArmFit(arm.name, arm.can_be_saved, arm.predictors, tuple(tuner.records), seconds, **found)
 
     if not tuner.complete:
@@ -89,6 +90,8 @@ def _fit_arm(arm: Arm, folds: Folds, effort: Effort, pool: Executor, is_last: bo
     try:
         ensemble, risk = combine(tuner.complete, folds, arm.search.ensemble_rounds)
         ensemble = bag_further(ensemble, folds, finishing, pool)
+    except FATAL:
+        raise
     except Exception as error:  # noqa: BLE001  The last fit, on everyone, may fail as any trial may.
         return fit(error=describe(error))
     return fit(

@@ -1,6 +1,8 @@
 import math
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+
+from prognos.search.cache import Cache
 
 
 @dataclass(frozen=True)
@@ -10,6 +12,8 @@ class Effort:
     threads: int = 1
     deadline: float = math.inf
     """On the monotonic clock."""
+    cache: Cache = field(default_factory=Cache)
+    """Where each trial's folds are kept. A resumed study is replayed from them, so it asks for the same trials."""
 
     @property
     def spent(self) -> bool:
@@ -18,7 +22,7 @@ class Effort:
     def part(self, share: float) -> "Effort":
         """So much of the time that is left."""
         now = time.monotonic()
-        return Effort(self.threads, now + share * (self.deadline - now))
+        return replace(self, deadline=now + share * (self.deadline - now))
 
 
 def deadline_in(seconds: float | None) -> float:

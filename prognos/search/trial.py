@@ -8,8 +8,9 @@ from typing import Any, Literal
 import numpy as np
 from scipy.special import expit
 
-from prognos.errors import describe
-from prognos.search.folds import Chain, Folds
+from prognos.errors import FATAL, describe
+from prognos.search.cache import Cache
+from prognos.search.folds import Chain, Fitted, Folds
 from prognos.search.plan import Learner
 from prognos.stats.calibration import recalibration
 from prognos.stats.metrics import log_loss
@@ -32,29 +33,40 @@ class TrialRecord:
 
 
 class Trial:
-    def __init__(self, learner: Learner, settings: Mapping[str, Any], folds: Folds) -> None:
-        self.learner, self.settings, self._folds = learner, settings, folds
+    def __init__(self, learner: Learner, settings: Mapping[str, Any], folds: Folds, cache: Cache) -> None:
+        self.learner, self.settings, self._folds, self._cache = learner, settings, folds, cache
         self.state: State = "running"
         self.error, self.seconds = "", 0.0
         self.chains: dict[int, Chain] = {}
         self.log_odds = np.full(len(folds.fold), np.nan)
 
     def fit(self, fold: int) -> None:
-        started = time.perf_counter()
+        key = self.learner.name, sorted(self.settings.items()), fold
         try:
-            chain = self._folds.fit(self.learner, self.settings, fold)
-            held_out = self._folds.prepared(fold, self.learner.prepare).held_out
-            assert held_out is not None
-            log_odds = chain.log_odds_of_prepared(held_out.X)
-            if not np.isfinite(log_odds).all():
-                raise ValueError("its risks are not numbers")
+            if not (found := self._cache.get(*key)):
+                self._cache.put(found := self._fit(fold), *key)
+            steps = self._folds.prepared(fold, self.learner.prepare).steps
+        except FATAL:
+            raise
         except Exception as error:  # noqa: BLE001  A learner may fail in any way. It is reported, and the rest go on.
             self.state, self.error = "failed", describe(error)
             if "NaN" in self.error:
                 self.error += " It needs an imputer: add mean_impute to the protocol's 'prepare'."
         else:
-            self.chains[fold], self.log_odds[self._folds.fold == fold] = chain, log_odds
-        self.seconds += time.perf_counter() - started
+            estimator, at_real_prevalence, self.log_odds[self._folds.fold == fold], seconds = found
+            self.chains[fold] = Chain(steps, Fitted(self.learner.step, estimator), at_real_prevalence)
+            self.seconds += seconds
+
+    def _fit(self, fold: int) -> tuple[Any, bool, np.ndarray, float]:
+        """Without the fitted preparation, which trials share."""
+        started = time.perf_counter()
+        chain = self._folds.fit(self.learner, self.settings, fold)
+        held_out = self._folds.prepared(fold, self.learner.prepare).held_out
+        assert held_out is not None
+        log_odds = chain.log_odds_of_prepared(held_out.X)
+        if not np.isfinite(log_odds).all():
+            raise ValueError("its risks are not numbers")
+        return chain.learner.estimator, chain.at_real_prevalence, log_odds, time.perf_counter() - started
 
     def line(self, rows: np.ndarray | slice = slice(None)) -> tuple[float, float]:
         """The intercept and slope that bring a resampled or unweighted learner back to the real prevalence."""

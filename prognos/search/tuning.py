@@ -31,6 +31,7 @@ class Tuner:
             sampler=optuna.samplers.TPESampler(seed=folds.seed, n_startup_trials=6),
             pruner=optuna.pruners.MedianPruner(n_startup_trials=2),
         )
+        self._cache = effort.cache.part(arm.name)
         self._reference: dict[int, float] = {}
         self.trials: list[Trial] = []
         self.records: list[TrialRecord] = []
@@ -58,7 +59,8 @@ class Tuner:
         entries = [
             (rank, learner, each) for learner in self._arm.learners for rank, each in enumerate(learner.portfolio)
         ]
-        trials = [Trial(learner, each, self._folds) for _, learner, each in sorted(entries, key=lambda entry: entry[0])]
+        entries.sort(key=lambda entry: entry[0])
+        trials = [Trial(learner, each, self._folds, self._cache) for _, learner, each in entries]
 
         def fit(task: tuple[Trial, int]) -> None:
             trial, fold = task
@@ -124,7 +126,7 @@ class Tuner:
         asked = self._study.ask(self._learner_axis())
         learner = self._tunable[asked.params["learner"]]
         settings = {key: _suggest(asked, _key(learner, key), axis) for key, axis in learner.space.items()}
-        return asked, Trial(learner, settings, self._folds)
+        return asked, Trial(learner, settings, self._folds, self._cache)
 
     def _learner_axis(self) -> dict[str, BaseDistribution]:
         return {"learner": CategoricalDistribution(list(self._tunable))}

@@ -11,8 +11,8 @@ from typing import Self
 from prognos.errors import InputError, describe
 from prognos.model.risk_model import RiskModel
 from prognos.model.shapley import Explainer
+from prognos.tracking.client import redact
 from prognos.tracking.registry import Registry, Version
-from prognos.tracking.store import redact
 
 # A registry that hangs raises nothing, so its silence counts as a failure too.
 _PATIENCE_SECONDS = 15

@@ -4,11 +4,11 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import pandas as pd
 
 from prognos.errors import InputError
+from prognos.tables.durable import replacing
 
 _FORMULA = r"^([=+\-@\t\r])"
 # A negative figure, perhaps with its interval, can call nothing.
@@ -43,11 +43,9 @@ def write_blocks(path: Path) -> Iterator[Callable[[pd.DataFrame], object]]:
     """Takes frames of the same columns and types. The file appears only once the last is written."""
     require_writable(path)
     try:
-        with TemporaryDirectory(dir=path.parent, prefix=".prognos-") as folder:
-            draft = Path(folder) / path.name
-            with (_csv_writer if path.suffix.lower() == ".csv" else _parquet_writer)(draft) as write:
-                yield write
-            draft.replace(path)
+        writer = _csv_writer if path.suffix.lower() == ".csv" else _parquet_writer
+        with replacing(path) as draft, writer(draft) as write:
+            yield write
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from error
 

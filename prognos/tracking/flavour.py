@@ -1,4 +1,4 @@
-"""A RiskModel as an MLflow model. It carries this package's code, so it loads where prognos is not installed."""
+"""A RiskModel as an MLflow model. It carries the code that it needs, so it loads where prognos is not installed."""
 
 import platform
 import shutil
@@ -16,6 +16,16 @@ from mlflow.types.schema import AnyType, ColSpec, Schema
 from prognos.model.risk_model import RiskModel
 
 _REQUIREMENTS = ("mlflow", "numpy", "onnxruntime", "pandas", "pydantic", "ruamel.yaml")
+_CODE = (
+    "errors",
+    "config/*",
+    "model/*",
+    "cohort/feature",
+    "checks/rules",
+    "tables/arrays",
+    "tables/table",
+    "tracking/flavour",
+)
 
 
 def save_mlflow_model(model: RiskModel, folder: Path) -> None:
@@ -30,7 +40,7 @@ def save_mlflow_model(model: RiskModel, folder: Path) -> None:
         warnings.filterwarnings("ignore", ".*An input example was not provided", UserWarning)
         data, code = Path(scratch) / "risk_model", Path(scratch) / "prognos"
         model.save(data)
-        shutil.copytree(Path(__file__).parent.parent, code, ignore=shutil.ignore_patterns("__pycache__"))
+        _copy_code(code)
         mlflow.pyfunc.save_model(
             str(folder),
             loader_module=__name__,
@@ -42,6 +52,15 @@ def save_mlflow_model(model: RiskModel, folder: Path) -> None:
                 "dependencies": [f"python={platform.python_version()}", "pip", {"pip": pinned}],
             },
         )
+
+
+def _copy_code(target: Path) -> None:
+    package = Path(__file__).parent.parent
+    for file in (file for pattern in _CODE for file in package.glob(f"{pattern}.py")):
+        copy = target / file.relative_to(package)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, copy)
+        shutil.copyfile(file.with_name("__init__.py"), copy.with_name("__init__.py"))
 
 
 class _Flavour:

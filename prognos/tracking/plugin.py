@@ -1,25 +1,30 @@
-"""Lets the bare `mlflow run .` work without conda, by running a prognos workspace in the current environment.
+"""What prognos adds to MLflow's own commands. MLflow loads this module in every process.
 
-MLflow offers no setting for this, so it leans on internals: pyproject.toml caps MLflow, and a test runs the command.
-MLflow loads this module in every process, which also turns its telemetry off (see `prognos/__init__.py`).
+`mlflow run` gets our launcher, any command follows a moved store, and importing prognos turns telemetry off.
 """
 
-import logging
 import os
-import shutil
-import sys
+import sqlite3
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from mlflow.tracking.context.abstract_context import RunContextProvider
 from mlflow.utils.import_hooks import register_post_import_hook
 
+from prognos.tracking.database import SQLITE, follow_move
 
-class EnvironmentFallback(RunContextProvider):
+
+class Plugin(RunContextProvider):
     """Adds no context. This kind of plugin is merely one that MLflow loads early enough."""
 
     def __init__(self) -> None:
         register_post_import_hook(_replace_local_backend, "mlflow.projects.backend.loader", overwrite=False)
+        database = Path((os.environ.get("MLFLOW_TRACKING_URI") or "mlflow.db").removeprefix(SQLITE))
+        # A store that is unfinished, or that cannot be written, is for MLflow to report.
+        with suppress(OSError, sqlite3.Error):
+            if database.is_file():
+                follow_move(database.resolve(), adopt=False)
 
     def in_context(self) -> bool:
         return False
@@ -29,25 +34,6 @@ class EnvironmentFallback(RunContextProvider):
 
 
 def _replace_local_backend(loader: Any) -> None:
-    class Backend(loader.LocalBackend):
-        def run(self, project_uri: str, entry_point: str, params: Any, version: Any, config: Any, *rest: Any) -> Any:
-            if _is_workspace(project_uri):
-                logging.getLogger("mlflow.store.db.utils").setLevel(logging.WARNING)
-                if config["ENV_MANAGER"] is None and not _has_conda():
-                    config["ENV_MANAGER"] = "local"
-                if config["ENV_MANAGER"] == "local":
-                    # The entry point says `python`, and this environment may not have been activated.
-                    os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-                    logging.getLogger("mlflow.projects").setLevel(logging.WARNING)
-            return super().run(project_uri, entry_point, params, version, config, *rest)
+    from prognos.tracking.launcher import Launcher
 
-    loader.MLFLOW_BACKENDS["local"] = Backend
-
-
-def _is_workspace(uri: str) -> bool:
-    project = Path(uri) / "MLproject"
-    return project.is_file() and b"prognos.cli.mlproject" in project.read_bytes()
-
-
-def _has_conda() -> bool:
-    return bool(shutil.which("conda") or os.environ.get("CONDA_EXE") or os.environ.get("MLFLOW_CONDA_HOME"))
+    loader.MLFLOW_BACKENDS["local"] = Launcher

@@ -19,8 +19,9 @@ from pydantic import BaseModel
 
 from prognos.errors import InputError
 from prognos.tracking.changes import Action, Change
+from prognos.tracking.client import redact
 from prognos.tracking.runs import user
-from prognos.tracking.store import Store, redact
+from prognos.tracking.store import Store
 
 ALIAS, PRODUCTION = "champion", "Production"
 INTENT, _CHANGE = "prognos.intent.", "prognos.change."

@@ -12,7 +12,7 @@ from prognos.errors import InputError, suggest
 from prognos.tracking.changes import Action, Change
 from prognos.tracking.production import Production, move
 from prognos.tracking.runs import Run
-from prognos.tracking.store import Store
+from prognos.tracking.store import Store, unless_it_exists
 
 if TYPE_CHECKING:
     from prognos.model.risk_model import RiskModel
@@ -74,7 +74,7 @@ class Registry:
                 path = self._client.download_artifacts(version.run_id, _DATA, folder)
             except (MlflowException, OSError) as error:
                 raise InputError(f"Cannot fetch the files of {version}: {error}") from error
-            return RiskModel.load(Path(path))
+            return RiskModel.load(Path(path), f"The model {version}")
 
     def register(self, name: str, run: Run, model: "RiskModel", tags: Mapping[str, str], description: str) -> Version:
         from prognos.tracking.flavour import save_mlflow_model
@@ -82,14 +82,24 @@ class Registry:
         with TemporaryDirectory() as folder:
             save_mlflow_model(model, Path(folder) / "model")
             run.log_folder(Path(folder) / "model", "model")
-        source = f"{self._client.get_run(run.id).info.artifact_uri}/model"
-        with self.store.lock("registry"):
-            if name not in self.names():
+        if name not in self.names():
+            with unless_it_exists():
                 self._client.create_registered_model(name, {_OURS: "true"}, f"Risk of {model.question.text}")
+        with self.store.lock("registry"):
             created = self._client.create_model_version(
-                name, source, run.id, dict(tags), description=description, await_creation_for=0
+                name, f"{run.artifacts}/model", run.id, dict(tags), description=description, await_creation_for=0
             )
-        return _version(move(self.store, name, int(created.version), "Staging"))
+        return self._staged(_version(created))
+
+    def made_by(self, run_id: str) -> Version | None:
+        """The version of a run that was stopped, if it got that far."""
+        found = self._client.search_model_versions(f"run_id = '{run_id}'")
+        return self._staged(min(map(_version, found), key=lambda version: version.number)) if found else None
+
+    def _staged(self, version: Version) -> Version:
+        if version.stage != "None":
+            return version
+        return _version(move(self.store, version.name, version.number, "Staging"))
 
     def tag(self, version: Version, tags: Mapping[str, str]) -> None:
         for key, value in tags.items():

@@ -5,6 +5,7 @@ import math
 import os
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from types import TracebackType
 from typing import Self
@@ -14,6 +15,10 @@ from mlflow.utils.git_utils import get_git_commit
 
 from prognos import __version__
 from prognos.stats.estimate import Estimate
+from prognos.tables.durable import flush
+from prognos.tracking.claims import Claim
+from prognos.tracking.client import StoreError
+from prognos.tracking.database import local_path
 from prognos.tracking.store import Store
 
 _UNDEFINED = "undefined."
@@ -22,27 +27,53 @@ _UNDEFINED = "undefined."
 class Run:
     """As a context: FINISHED, or FAILED after an error, or KILLED after Ctrl-C."""
 
-    def __init__(
-        self, store: Store, experiment: str, name: str, tags: Mapping[str, str] | None = None, seconds: float = 0
-    ) -> None:
-        """`seconds` is how long the work took, where it was done before it is logged."""
-        self._store, self.experiment, self._ended = store, experiment, False
-        tags = {"mlflow.user": user(), "mlflow.source.name": f"prognos {__version__}", **(tags or {})}
-        self.id: str = store.client.create_run(experiment, int((time.time() - seconds) * 1000), tags, name).info.run_id
+    def __init__(self, store: Store, experiment: str, run_id: str, claim: Claim, is_child: bool = False) -> None:
+        self._store, self.experiment, self.id = store, experiment, run_id
+        self._claim, self._is_child, self._ended = claim, is_child, False
+
+    @classmethod
+    def start(cls, store: Store, experiment: str, name: str, tags: Mapping[str, str] | None = None) -> Self:
+        claim = store.claim(experiment)
+        return cls(store, experiment, _create(store, experiment, name, {**claim.tags, **(tags or {})}, 0), claim)
+
+    @classmethod
+    def reopen(cls, store: Store, experiment: str, run_id: str) -> Self:
+        claim = store.claim(experiment)
+        run = cls(store, experiment, run_id, claim)
+        run.log(tags=claim.tags)
+        store.client.update_run(run_id, "RUNNING")
+        return run
+
+    def child(self, name: str, tags: Mapping[str, str], seconds: float) -> "Run":
+        """`seconds` is how long the work took, which was done before it is logged."""
+        tags = {"mlflow.parentRunId": self.id, **self._claim.tags, **tags}
+        run_id = _create(self._store, self.experiment, name, tags, seconds)
+        return Run(self._store, self.experiment, run_id, self._claim, is_child=True)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: type | None, error: BaseException | None, traceback: TracebackType | None) -> None:
-        self.end("FINISHED" if error is None else "FAILED" if isinstance(error, Exception) else "KILLED")
+        if error is None:
+            self.end()
+        elif not self._ended:
+            self._end_after(error)
 
     def end(self, status: str = "FINISHED") -> None:
         if not self._ended:
             self._store.client.set_terminated(self.id, status)
             self._ended = True
+            if not self._is_child:
+                self._claim.release(all_ended=status == "FINISHED")
 
-    def child(self, name: str, tags: Mapping[str, str] | None = None, seconds: float = 0) -> "Run":
-        return Run(self._store, self.experiment, name, {"mlflow.parentRunId": self.id, **(tags or {})}, seconds)
+    def _end_after(self, error: BaseException) -> None:
+        """What the store cannot be told now, the next command tells it."""
+        with suppress(StoreError):
+            if not isinstance(error, StoreError):
+                self.end("FAILED" if isinstance(error, Exception) else "KILLED")
+                self._store.close_abandoned()
+        if not self._ended and not self._is_child:
+            self._claim.release(all_ended=False)
 
     def log(
         self,
@@ -66,9 +97,22 @@ class Run:
 
     def log_folder(self, folder: Path, to: str | None = None) -> None:
         self._store.client.log_artifacts(self.id, str(folder), to)
+        # The database's commits survive a power cut, so the files that they speak of must too.
+        if stored := local_path(self.artifacts):
+            for file in (file for file in folder.rglob("*") if file.is_file()):
+                flush(stored / (to or "") / file.relative_to(folder))
+
+    @property
+    def artifacts(self) -> str:
+        return self._store.client.get_run(self.id).info.artifact_uri
 
     def log_json(self, document: Mapping[str, object], file: str) -> None:
         self._store.client.log_dict(self.id, document, file)
+
+
+def _create(store: Store, experiment: str, name: str, tags: Mapping[str, str], seconds: float) -> str:
+    tags = {"mlflow.user": user(), "mlflow.source.name": f"prognos {__version__}", **tags}
+    return store.client.create_run(experiment, int((time.time() - seconds) * 1000), tags, name).info.run_id
 
 
 def flatten(estimates: Mapping[str, Estimate]) -> dict[str, float | None]:

@@ -8,7 +8,7 @@ from importlib import import_module
 
 from prognos import analyses
 from prognos.config.protocol import Protocol
-from prognos.errors import InputError, describe, suggest
+from prognos.errors import FATAL, InputError, describe, suggest
 from prognos.evaluation.context import Context
 from prognos.report.exhibit import Exhibit
 from prognos.search.plan import LOGISTIC, stem
@@ -39,6 +39,8 @@ def run_analyses(planned: Analyses, context: Context, progress: Progress) -> lis
     for name, analyse in planned.items():
         try:
             exhibits += analyse(context)
+        except FATAL:
+            raise
         except Exception as error:  # noqa: BLE001  An extra table must not cost the user a finished search.
             progress.note(f"{context.outcome}: the analysis {name} failed. {describe(error)}")
             exhibits.append(Exhibit(name, name.replace("_", " ").capitalize(), f"It failed. {describe(error)}"))

@@ -84,7 +84,7 @@ def start_run(
 ) -> Run:
     tags = {"job": job, "model": version.name, "model.version": str(version.number), "model.run": version.run_id}
     experiment = store.client.get_run(version.run_id).info.experiment_id
-    run = Run(store, experiment, f"{job} {version} on {found.source}", tags | code_tags(workspace.root))
+    run = Run.start(store, experiment, f"{job} {version} on {found.source}", tags | code_tags(workspace.root))
     link_from_launcher(store, {job: run})
     sample, outcome = found.sample, found.model.question.outcome
     run.log(params={"outcome": outcome, "source": found.source, "data_digest": found.cohort.digest(outcome)})

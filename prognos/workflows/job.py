@@ -22,6 +22,7 @@ class Job:
     policy: Policy
     budget: float | None
     jobs: int | None
+    scheduler: str | None
     options: Mapping[str, object]
     """Those that were given, and that change the result."""
 
@@ -40,7 +41,10 @@ def plan_job(
     repeats: int | None,
     budget: float | None,
     jobs: int | None,
+    scheduler: str | None,
 ) -> Job:
+    if jobs and scheduler:
+        raise InputError("--jobs searches on this machine, and --scheduler on a cluster. Give one of them.")
     found = workspace.project(project)
     study = found.study
     if outcome and outcome not in study.outcomes:
@@ -59,4 +63,5 @@ def plan_job(
         budget=budget,
         options=options,
         jobs=jobs or workspace.tracking().workers,
+        scheduler=None if jobs else scheduler or workspace.tracking().scheduler,
     )

@@ -30,7 +30,7 @@ def log_overview(
     chapters.append(Chapter("Why each is where it is", tuple(verdicts)))
     if stacked := _stacked(analyses, least):
         chapters.append(Chapter("The protocol's tables", (), stacked))
-    with Run(store, store.experiment(project.name), "overview") as run:
+    with Run.start(store, store.experiment(project.name), "overview") as run:
         folder = store.local("reports", project.name, "overview", run.id)
         page = write_page(folder, project.study.title or project.name, "Internally validated only.", chapters, least)
         run.log_folder(folder)

@@ -4,7 +4,7 @@ from prognos.config.settings import Policy
 from prognos.errors import InputError
 from prognos.evaluation.criteria import Criterion, Verdict, judge
 from prognos.evaluation.head_to_head import Patients
-from prognos.tracking.changes import Action, succession
+from prognos.tracking.changes import Action, in_effect, succession
 from prognos.tracking.registry import Registry, Version
 from prognos.tracking.runs import read_estimates, user
 from prognos.workflows.challenge import challenge
@@ -23,9 +23,7 @@ def promote(
     """`own` is the version's cohort, `on` are other patients, and `approved` says that a person asked for this."""
     if force_reason is not None and not force_reason.strip():
         raise InputError("--force needs --reason TEXT, which is recorded with the version.")
-    estimates = read_estimates(registry.store, version.run_id)
-    confirmed, strongest = version.tags.get("known_at_index") == "true", version.tags.get("strongest_predictors", "")
-    alone = judge(estimates, confirmed, strongest, policy)
+    alone = _alone(registry, version, policy)
     action: Action = "forced" if force_reason else "approved" if policy.approval else "promoted"
     # A comparison takes too long to hold the lock, so it is made again if the champion has changed meanwhile.
     while True:
@@ -43,6 +41,18 @@ def promote(
             return verdict
 
 
+def earlier_verdict(registry: Registry, version: Version, policy: Policy) -> Verdict | None:
+    """For a version that reached Production before its run was resumed. A rollback since then must stand."""
+    change = next((each for each in in_effect(registry.changes(version.name)) if each.version == version.number), None)
+    if change is None:
+        return None
+    criteria = _alone(registry, version, policy)
+    if change.action != "promoted":
+        return Verdict(False, f"{change.user} had already put it in Production", criteria)
+    registry.tag(version, _tags(verdict := Verdict(True, change.reason, criteria)))
+    return verdict
+
+
 def rollback(registry: Registry, name: str, reason: str = "") -> Version:
     """Restores the champion before this one. Each further rollback goes further back."""
     versions, champion = {each.number: each for each in registry.versions(name)}, registry.champion(name)
@@ -54,6 +64,11 @@ def rollback(registry: Registry, name: str, reason: str = "") -> Version:
     if not registry.crown(earlier[-1], champion, "rolled back", reason):
         raise InputError(f"Somebody else has just changed {name}, so nothing was restored. See: prognos history {name}")
     return earlier[-1]
+
+
+def _alone(registry: Registry, version: Version, policy: Policy) -> tuple[Criterion, ...]:
+    confirmed, strongest = version.tags.get("known_at_index") == "true", version.tags.get("strongest_predictors", "")
+    return judge(read_estimates(registry.store, version.run_id), confirmed, strongest, policy)
 
 
 def _decide(version: Version, criteria: tuple[Criterion, ...], force_reason: str | None, waits: bool) -> Verdict:

@@ -1,9 +1,16 @@
 """What `run` returns."""
 
+import json
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from typing import Any
+from pathlib import Path
+from typing import Any, Self
 
-from prognos.evaluation.criteria import Criterion
+from prognos.evaluation.context import Context
+from prognos.evaluation.criteria import Criterion, Verdict
+from prognos.report.exhibit import Exhibit
+from prognos.tracking.registry import Version
+from prognos.tracking.runs import flatten
 
 
 @dataclass(frozen=True)
@@ -30,6 +37,29 @@ class OutcomeResult:
     evaluation: str
     metrics: dict[str, float | None]
     tables: tuple[MainTable, ...]
+
+    @classmethod
+    def of(cls, context: Context, version: Version, verdict: Verdict, report: Path, tables: Sequence[Exhibit]) -> Self:
+        return cls(
+            outcome=context.outcome,
+            model=version.name,
+            version=version.number,
+            run_id=version.run_id,
+            promoted=verdict.promoted,
+            reason=verdict.reason,
+            criteria=verdict.criteria,
+            report=str(report),
+            events=context.sample.events,
+            observed_risk=context.sample.observed_risk,
+            arm=context.assessment.chosen.name,
+            evaluation=context.assessment.scheme.text,
+            metrics=flatten(context.assessment.estimates()),
+            tables=tuple(
+                MainTable(each.title, each.caption, json.loads(each.table[[*each.headline]].to_json(orient="records")))
+                for each in tables
+                if each.table is not None
+            ),
+        )
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from prognos.config.workspace import Workspace
+from prognos.errors import machine_faults
 from prognos.workflows.job import plan_job
 from prognos.workflows.progress import SILENT, Progress
 
@@ -20,6 +21,7 @@ def run(
     repeats: int | None = None,
     budget: float | None = None,
     jobs: int | None = None,
+    scheduler: str | None = None,
     workspace: str | Path = ".",
     progress: Progress = SILENT,
 ) -> "RunResult":
@@ -33,9 +35,11 @@ def run(
         repeats=repeats,
         budget=budget,
         jobs=jobs,
+        scheduler=scheduler,
     )
     progress.step("Starting")
     # Imported here, so that a mistake in a file is reported before the seconds that these libraries take to load.
     from prognos.workflows.train import train
 
-    return train(job, progress)
+    with machine_faults():
+        return train(job, progress)

@@ -6,10 +6,9 @@ import pytest
 from mlflow import MlflowClient
 from playwright.sync_api import expect
 
-from tests.processes import ROOT, command, server
+from tests.processes import NO_CONDA, ROOT, command, server
 
 pytestmark = pytest.mark.xdist_group("elderly")
-NO_CONDA = {"PATH": "/usr/bin:/bin", "CONDA_EXE": "", "MLFLOW_CONDA_HOME": ""}
 
 
 def mlflow_run(folder, *arguments):

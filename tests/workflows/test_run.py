@@ -3,15 +3,11 @@ import signal
 
 import pandas as pd
 import pytest
-from mlflow import MlflowClient
 
 import prognos
 from tests.processes import started, wait_until
+from tests.stores import client_of
 from tests.synthetic import lay_workspace, patients
-
-
-def client_of(root):
-    return MlflowClient(*[f"sqlite:///{root}/mlflow.db"] * 2)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,76 @@
+import os
+import signal
+import subprocess
+from contextlib import ExitStack
+
+import pytest
+from distributed import Client
+
+from tests.processes import free_port, started, wait_until
+from tests.stores import end_state, lay_two_outcomes
+from tests.synthetic import lay_workspace, write_yaml
+
+pytestmark = pytest.mark.xdist_group("unbroken")
+QUIET = {"DASK_LOGGING__DISTRIBUTED": "error"}
+
+
+@pytest.fixture
+def cluster(tmp_path_factory, request):
+    """A client, the scheduler's process, and a function that starts a worker in a folder of its own."""
+    address = f"tcp://127.0.0.1:{(port := free_port())}"
+    settings = getattr(request, "param", {})
+    with ExitStack() as stack:
+
+        def start(*arguments):
+            folder = tmp_path_factory.mktemp("machine")
+            local = "--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"
+            return stack.enter_context(started(folder, "dask", *arguments, *local, **QUIET, **settings))
+
+        scheduler = start("scheduler", f"--port={port}")
+        client = stack.enter_context(Client(address, timeout=90, set_as_default=False))
+        yield client, scheduler, lambda: start("worker", address, "--nthreads=1", "--no-nanny")
+
+
+def is_searching(client):
+    return any("_work" in key for keys in client.processing().values() for key in keys)
+
+
+def test_a_cluster_gives_the_same_models_even_if_a_worker_is_killed(cluster, unbroken, tmp_path):
+    client, _, start_worker = cluster
+    first, _ = start_worker(), start_worker()
+    client.wait_for_workers(2, 90)
+    write_yaml(lay_two_outcomes(tmp_path) / "mlruns_config/tracking.yaml", {"scheduler": client.scheduler.address})
+    with started(tmp_path, "prognos", "run") as run:
+        wait_until(lambda: list(tmp_path.glob(".prognos/work/**/*.gz")) and is_searching(client), pause=0.003)
+        os.killpg(first.pid, signal.SIGKILL)
+        assert run.wait(180) == 0
+    assert end_state(tmp_path) == unbroken
+    wait_until(lambda: not any(client.has_what().values()), 30)
+
+
+def test_each_worker_gets_the_predictors_once(cluster, tmp_path, cli):
+    client, _, start_worker = cluster
+    start_worker(), start_worker()
+    client.wait_for_workers(2, 90)
+    assert cli(lay_two_outcomes(tmp_path), "run", "--scheduler", client.scheduler.address).status == 0
+
+    def arrivals(dask_worker):
+        stored = [event[0] for event in dask_worker.state.log if event[1] == "put-in-memory"]
+        return sum("held" in key for key in stored), sum("_work" in key for key in stored)
+
+    frames, units = zip(*client.run(arrivals).values(), strict=True)
+    assert frames == (1, 1) and min(units) > 1
+
+
+@pytest.mark.parametrize("cluster", [{"DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES": "0"}], indirect=True, ids=[""])
+@pytest.mark.parametrize("lost", ["scheduler", "workers"])
+def test_a_cluster_that_fails_gets_a_message(cluster, tmp_path, lost):
+    client, scheduler, start_worker = cluster
+    worker = start_worker()
+    arguments = "run", "--trials=5000", "--scheduler", client.scheduler.address
+    client.wait_for_workers(1, 90)
+    with started(lay_workspace(tmp_path), "prognos", *arguments, errors=subprocess.PIPE) as run:
+        wait_until(lambda: is_searching(client))
+        os.killpg((scheduler if lost == "scheduler" else worker).pid, signal.SIGKILL)
+        errors = run.communicate(timeout=120)[1].decode()
+    assert run.returncode == 1 and "the same command continues" in errors and "Traceback" not in errors
