@@ -46,10 +46,10 @@ def open_cluster(address: str, predictors: pd.DataFrame) -> Iterator[tuple[int, 
     """The number of threads, a handle on the predictors, and joblib's configuration."""
     try:
         client = Client(address, timeout=WAIT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"Cannot reach a Dask scheduler at {address}. Start it, or search here with --jobs."
-        ) from error
+    except (ValueError, TypeError) as error:
+        raise InputError(f"'{address}' is not a scheduler's address. Write it as tcp://HOST:PORT.") from error
+    except OSError as error:
+        raise MachineError(f"No Dask scheduler answers at {address}. Start it, or search here with --jobs.") from error
     with client, warnings.catch_warnings():
         _require_our_code(client, address)
         # As a task, and not scattered: the scheduler then restores it after any worker's death, and forgets it with us.
@@ -63,7 +63,7 @@ def _require_our_code(client: Client, address: str) -> None:
     try:
         client.wait_for_workers(1, WAIT_SECONDS)
     except TimeoutError as error:
-        raise InputError(f"The scheduler at {address} has no worker. Start one: dask worker {address}") from error
+        raise MachineError(f"The scheduler at {address} has no worker. Start one: dask worker {address}") from error
     ours = code_versions()
     try:
         workers = client.run(code_versions)

@@ -20,13 +20,13 @@ class RiskFunction:
     graph: bytes
 
     def __call__(self, columns: Columns) -> np.ndarray:
-        return np.concatenate([self.of_matrix(matrix) for matrix in self.encoder.blocks(columns)])
+        return _joined([self.of_matrix(matrix) for matrix in self.encoder.blocks(columns)])
 
     def of_matrix(self, matrix: np.ndarray) -> np.ndarray:
-        risk, step = np.empty(len(matrix)), 1 + _CELLS_AT_ONCE // matrix.shape[1]
-        for start in range(0, len(matrix), step):
-            risk[start : start + step] = self.session.run(None, {"predictors": matrix[start : start + step]})[0][:, 0]
-        return risk
+        step, run = 1 + _CELLS_AT_ONCE // matrix.shape[1], self.session.run
+        return _joined(
+            [run(None, {"predictors": matrix[at : at + step]})[0][:, 0] for at in range(0, len(matrix), step)]
+        )
 
     @cached_property
     def session(self) -> Any:
@@ -38,3 +38,7 @@ class RiskFunction:
 
     def __reduce__(self) -> tuple[type, tuple[Encoder, bytes]]:
         return RiskFunction, (self.encoder, self.graph)
+
+
+def _joined(parts: list[np.ndarray]) -> np.ndarray:
+    return parts[0] if len(parts) == 1 else np.concatenate([np.empty(0), *parts])

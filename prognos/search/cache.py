@@ -39,7 +39,7 @@ class Cache:
             # cloudpickle, because a workspace's own method is a class that cannot be imported.
             (self.folder / f"{short_hash(key)}.gz").write_bytes(gzip.compress(cloudpickle.dumps(value), 0))
         except OSError as error:
-            raise MachineError(f"Cannot keep finished work in {self.folder}: {error.strerror}.") from error
+            raise MachineError(f"Cannot write to .prognos/work: {error.strerror}.") from error
 
     def clear(self) -> None:
         if self.folder:

@@ -53,8 +53,8 @@ class Client:
             )
         if status == 503:
             cause = re.search(r"\(sqlite3\.\w+\) (.*)", message)
-            state = f"failed: {cause[1]}" if cause else "does not answer, or cannot store what it is sent"
-            return StoreError(f"The tracking store {self._name} {state}.")
+            state = f"failed: {cause[1]}" if cause else "does not answer"
+            return StoreError(f"The tracking store {self._name} {state}. Check that it is up, and has room.")
         return None
 
 

@@ -13,7 +13,7 @@ from filelock import FileLock
 from mlflow.exceptions import MlflowException
 
 from prognos.config.workspace import CALLER, Workspace
-from prognos.errors import InputError
+from prognos.errors import InputError, machine_faults
 from prognos.tracking.claims import Claim, close_abandoned
 from prognos.tracking.client import Client, redact
 from prognos.tracking.database import SQLITE, create, follow_move
@@ -43,7 +43,7 @@ class Store:
         self.close_abandoned()
 
     def _prepare(self, database: Path) -> None:
-        with self.lock("store"):
+        with machine_faults(), self.lock("store"):
             if not database.exists():
                 create(database, self.local())
             follow_move(database, adopt=True)

@@ -43,6 +43,8 @@ def train(job: Job, progress: Progress) -> RunResult:
         records = {name: Record(job, checked, store, name, cache) for name in job.outcomes}
         plans = [plan for plan in plans if not records[plan.outcome].result]
         workers = stack.enter_context(open_workers(cohort.predictor_frame, job.jobs, job.scheduler))
+        if job.scheduler:
+            progress.note(f"Searching on {job.scheduler}. Its workers' threads: {workers.count}.")
         runs = {plan.outcome: stack.enter_context(records[plan.outcome].open(experiment)) for plan in plans}
         link_from_launcher(store, runs)
         for plan, found in stack.enter_context(closing(_search(plans, workers, cache, job.budget, progress))):

@@ -74,3 +74,8 @@ def test_a_cluster_that_fails_gets_a_message(cluster, tmp_path, lost):
         os.killpg((scheduler if lost == "scheduler" else worker).pid, signal.SIGKILL)
         errors = run.communicate(timeout=120)[1].decode()
     assert run.returncode == 1 and "the same command continues" in errors and "Traceback" not in errors
+
+
+def test_a_malformed_address_is_bad_usage(tmp_path, cli):
+    ran = cli(lay_workspace(tmp_path), "run", "--scheduler", "tcp://127.0.0.1:notaport")
+    assert ran.status == 2 and "tcp://HOST:PORT" in ran.err
