@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/promotion.json
 # What a model must show, on patients that it never saw, to reach Production. An undefined criterion fails.
 format: 1
 

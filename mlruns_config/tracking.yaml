@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/tracking.json
 format: 1
 
 # Where runs and models are recorded. Unset, it is mlflow.db in this folder, where `mlflow run .` and `mlflow ui` look.

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../schemas/service.json
 format: 1
 
 # Only this machine can reach this address. Any other needs a token, in the variable PROGNOS_TOKEN.

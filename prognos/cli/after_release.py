@@ -7,20 +7,19 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from prognos.cli.arguments import Json, Model
 from prognos.cli.json_output import print_json
 from prognos.cli.source import Read, parse_source, settled_by_options
 
 if TYPE_CHECKING:
     from prognos.workflows.evaluate import Evaluated
 
-Model = Annotated[str, typer.Argument(metavar="MODEL", help="NAME for its Production version, or NAME/VERSION.")]
 File = Annotated[
     Path, typer.Argument(metavar="FILE", help="A table with the model's inputs and outcome, or a study that maps one.")
 ]
 SourceName = Annotated[
     str | None, typer.Option("--source", metavar="NAME", help="Whose patients these are, if not the model's own.")
 ]
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON document on standard output.")]
 
 
 def evaluate(model: Model, file: File, source: SourceName = None, read: Read = None, as_json: Json = False) -> None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from prognos.cli.after_release import evaluate, recalibrate
+from prognos.cli.arguments import Json, Model
 from prognos.cli.init import init
 from prognos.cli.json_output import print_json
 from prognos.cli.monitor import monitor
@@ -28,8 +29,6 @@ app = typer.Typer(
 ProjectName = Annotated[
     str | None, typer.Argument(metavar="PROJECT", help="A folder in projects/. By default elderly, or the only one.")
 ]
-Model = Annotated[str, typer.Argument(metavar="MODEL", help="NAME for its Production version, or NAME/VERSION.")]
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON document on standard output.")]
 
 app.command(epilog="Example: prognos init patients.xlsx --outcome died")(init)
 app.command(epilog="Example: prognos monitor elderly.death recent.csv --json")(monitor)
@@ -142,6 +141,17 @@ def ui(
     from prognos.workflows.ui import show_runs
 
     show_runs(_workspace(), port, browser, printing.Terminal())
+
+
+@app.command(epilog="Example: prognos schemas")
+def schemas() -> None:
+    """Write the JSON Schemas from which editors complete the workspace's files."""
+    from prognos.config.schemas import schema_files
+
+    Path("schemas").mkdir(exist_ok=True)
+    for path, text in schema_files().items():
+        Path(path).write_text(text, encoding="utf-8")
+        print(f"Wrote {path}")
 
 
 def _workspace() -> "Workspace":

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
+from prognos.cli.arguments import Json
 from prognos.cli.json_output import print_json
 from prognos.cli.source import Read, parse_source, settled_by_options
 from prognos.errors import InputError
@@ -45,7 +46,7 @@ def init(
     ] = False,
     read: Read = None,
     example: Annotated[str | None, typer.Option(metavar="NAME", help="Lay a bundled project instead.")] = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document on standard output.")] = False,
+    as_json: Json = False,
 ) -> None:
     """Draft a project and its suite from a table, asking nothing."""
     from prognos.cli import init_printing, printing

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from prognos.cli.arguments import Json, Model
 from prognos.cli.json_output import print_json
 from prognos.cli.source import Read, parse_source, settled_by_options
 from prognos.errors import GateError, InputError
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def monitor(
-    model: Annotated[str, typer.Argument(metavar="MODEL", help="NAME for its Production version, or NAME/VERSION.")],
+    model: Model,
     file: Annotated[
         Path | None, typer.Argument(metavar="[FILE]", help="Recent patients. By default, the prediction log.")
     ] = None,
@@ -30,7 +31,7 @@ def monitor(
         str | None, typer.Option(metavar="COLUMN", help="Places outcomes in time. By default the study's.")
     ] = None,
     read: Read = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON document on standard output.")] = False,
+    as_json: Json = False,
 ) -> None:
     """Look for drift and miscalibration. The exit status is 3 on an alarm."""
     if days and file:

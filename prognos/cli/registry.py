@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from prognos.cli.arguments import Json
 from prognos.cli.json_output import print_json
 from prognos.cli.source import Read, parse_source, settled_by_options
 from prognos.errors import InputError, PromotionRefusedError
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
     from prognos.tracking.registry import Registry
 
 Name = Annotated[str, typer.Argument(metavar="NAME", help="A registered model, such as elderly.death.")]
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON document on standard output.")]
 
 
 def models(as_json: Json = False) -> None:

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, GetPydanticSchema, ValidationError, model_validator
 from ruamel.yaml import YAML, YAMLError
 
 from prognos.errors import InputError, suggest
@@ -16,8 +16,16 @@ T = TypeVar("T")
 NAME_PATTERN = r"^[A-Za-z0-9][A-Za-z0-9_-]{0,79}$"
 Name = Annotated[str, Field(pattern=NAME_PATTERN)]
 
+
+def _or_one_item(schema: Any, describe: Any) -> dict[str, Any]:
+    several = describe(schema)
+    return {"anyOf": [several, several["items"]]}
+
+
 OneOrMore = Annotated[
-    tuple[T, ...], BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value])
+    tuple[T, ...],
+    BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value]),
+    GetPydanticSchema(get_pydantic_json_schema=_or_one_item),
 ]
 
 

@@ -4,6 +4,7 @@ import json
 from importlib import metadata
 from pathlib import Path
 
+from prognos.config.schemas import schema_files
 from prognos.config.workspace import Workspace
 from prognos.errors import InputError, suggest
 
@@ -19,6 +20,7 @@ def workspace_files(root: Path) -> dict[Path, str]:
     if (root / "MLproject").exists():
         return {}
     files = _copies(root, BUNDLED.root / "MLproject", *_under("mlruns_config"), *_under("serving"))
+    files |= {root / path: text for path, text in schema_files().items()}
     files[root / "conda.yaml"] = conda_file(_direct_url())
     return {path: text for path, text in files.items() if not path.exists()}
 

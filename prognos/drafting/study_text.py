@@ -33,6 +33,7 @@ def flow(value: Any) -> str:
 
 
 def _lines(draft: Draft, keys: dict[str, Any]) -> Iterator[str]:
+    yield "# yaml-language-server: $schema=../../schemas/study.json"
     yield f"# Drafted by `prognos init`, and yours to edit. After an edit: prognos check {draft.request.project}"
     yield from (f"format: {FORMAT}", "# title: The question in a line", "")
     yield from ("# The file is relative to this one. Other keys say how it is read.", "tables:")

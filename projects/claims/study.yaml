@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../schemas/study.json
 # SYNTHETIC people. They stand in for the Australian service and drug claims of Tran et al., JMIR Medical Informatics
 # 2021, which are not public. The lines and their effects are made up, so no result says anything about real patients.
 format: 1

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../schemas/study.json
 # The cohort of Allen et al., Hepatology 2018, as the Python package `survival` ships it: people with fatty liver
 # disease and matched controls. It is the nearest public stand-in for the Cardiovascular Health Study, which the
 # protocol's paper used and which is given out on request only. Cases are over-represented by design, so these are not

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../schemas/study.json
 # SYNTHETIC people. They stand in for the health records of Piedmont in Tarekegn et al., JMIR Medical Informatics 2020,
 # which are not public. Only the shape (58 coded predictors) and the six prevalences are the paper's. The columns and
 # their effects are made up, so no result says anything about real patients.

@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../schemas/study.json
 # The Framingham Heart Study's teaching data (NHLBI), as MIT OpenCourseWare publishes it and as Kong and Lin, ICHIH 2022,
 # used it. It was altered for teaching, and is not for publication or for the care of patients.
 format: 1

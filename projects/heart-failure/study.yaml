@@ -1,3 +1,4 @@
+# yaml-language-server: $schema=../../schemas/study.json
 # Golovenkin et al., Myocardial infarction complications (UCI data set 579, CC BY 4.0): 1,700 patients admitted with an
 # infarction in Krasnoyarsk. It is the nearest public stand-in for the heart-failure inpatients of Wang et al., Risk
 # Management and Healthcare Policy 2021, whose data is not public. The patients and outcomes differ from the paper's.

@@ -16,7 +16,7 @@ def test_an_example_is_the_repositorys_own_and_reaches_the_wheel(cli, tmp_path, 
     written = cli(tmp_path, "init", "--example", name, "--json").json["written"]
     assert Workspace(tmp_path).project().study == Workspace(ROOT).project(name).study
     wheel = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["hatch"]["build"]["targets"]["wheel"]
-    assert {path.split("/")[0] for path in written} == set(wheel["force-include"])
+    assert {path.split("/")[0] for path in written} == {*wheel["force-include"], "schemas"}
 
 
 def test_an_unknown_example_names_the_nearest(cli, tmp_path):

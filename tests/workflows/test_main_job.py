@@ -1,12 +1,14 @@
 """The bare `mlflow run .`, on the example project."""
 
 import shutil
+import subprocess
 
 import pytest
 from mlflow import MlflowClient
 from playwright.sync_api import expect
 
 from tests.processes import NO_CONDA, ROOT, command, server
+from tests.synthetic import lay_workspace, patients
 
 pytestmark = pytest.mark.xdist_group("elderly")
 
@@ -52,3 +54,31 @@ def test_the_printed_link_opens_on_the_runs(folder, page):
     with server(folder, "prognos", "ui", "--no-browser") as client:
         page.goto(f"{client.base_url}/#/experiments/1/runs?workflowType=machine_learning")
         expect(page.get_by_role("link", name="death", exact=True)).to_be_visible(timeout=60_000)
+
+
+def test_a_git_url_keeps_its_runs_and_models_once_the_clone_is_gone(tmp_path):
+    source, caller, clones = lay_workspace(tmp_path / "source"), tmp_path / "caller", tmp_path / "clones"
+    for name in "MLproject", "conda.yaml":
+        shutil.copy(ROOT / name, source)
+    author = "-c", "user.name=test", "-c", "user.email=test@example.org"
+    for step in (
+        ["init"],
+        ["add", "."],
+        [*author, "commit", "-m", "A synthetic study"],
+        ["clone", "--bare", ".", "../s.git"],
+    ):
+        subprocess.run(["git", *step], cwd=source, check=True, capture_output=True)
+    caller.mkdir(), clones.mkdir()
+    patients(9).to_csv(caller / "new.csv", index=False)
+    for arguments in (
+        ["-P", "trials=0"],
+        ["-e", "predict", "-P", "model=ward.death", "-P", "file=new.csv", "-P", "out=risks.csv"],
+    ):
+        ran = command(
+            caller, "mlflow", "run", (tmp_path / "s.git").as_uri(), *arguments, **NO_CONDA, TMPDIR=str(clones)
+        )
+        assert ran.returncode == 0, ran.stderr
+        shutil.rmtree(clones)
+        clones.mkdir()
+    assert (caller / "risks.csv").exists() and list(caller.glob(".prognos/evidence/*"))
+    assert list(caller.glob("mlruns/ward/*/artifacts/report.html"))
