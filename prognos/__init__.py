@@ -5,12 +5,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from prognos.methods.method import Method
     from prognos.search.classifier import RiskClassifier
     from prognos.workflows.predict import load
     from prognos.workflows.run import run
 
 __version__ = "0.1.0"
-__all__ = ["RiskClassifier", "load", "run"]
+__all__ = ["Method", "RiskClassifier", "load", "run"]
 
 # These libraries read their switches when they are imported, so they are set before anything else.
 os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
@@ -23,7 +24,12 @@ os.environ.setdefault("MLFLOW_HTTP_REQUEST_BACKOFF_FACTOR", "1")
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 os.environ.setdefault("GX_ANALYTICS_ENABLED", "false")
 
-_HOMES = {"RiskClassifier": "search.classifier", "load": "workflows.predict", "run": "workflows.run"}
+_HOMES = {
+    "Method": "methods.method",
+    "RiskClassifier": "search.classifier",
+    "load": "workflows.predict",
+    "run": "workflows.run",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from prognos.checks.measurements import recognise, scale_of, words_of
-from prognos.checks.suite import BETWEEN, FINITE, IN_SET, NOT_IN_SET, Expectation
+from prognos.checks.rules import FINITE
+from prognos.checks.suite import BETWEEN, IN_SET, NOT_IN_SET, Expectation
 from prognos.config.study import ColumnSpec
 
 _MISSING_CODES = (-9999, -999, -99, -88, -77, -9, -8, -7, -1, 777, 888, 999, 999.9, 7777, 8888, 9999, 99999)

@@ -13,6 +13,9 @@ from prognos.tables.arrays import kind_of
 
 Scalar = float | str
 
+# The limits of a number about which nothing is known.
+FINITE = 1e30
+
 
 @dataclass(frozen=True, eq=False)
 class Bounds:

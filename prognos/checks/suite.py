@@ -7,7 +7,7 @@ from typing import Any, Literal
 import pandas as pd
 from pydantic import BaseModel, ValidationError
 
-from prognos.checks.rules import Rule
+from prognos.checks.rules import FINITE, Rule
 from prognos.cohort.feature import Feature
 from prognos.errors import InputError
 
@@ -20,7 +20,6 @@ IN_SET = "expect_column_values_to_be_in_set"
 NOT_IN_SET = "expect_column_values_to_not_be_in_set"
 GREATER = "expect_column_pair_values_a_to_be_greater_than_b"
 # JSON has no infinity, and learners that work in single precision overflow soon after this.
-FINITE = 1e30
 
 Severity = Literal["critical", "warning", "info"]
 

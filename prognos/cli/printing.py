@@ -77,7 +77,7 @@ def print_cohort(checked: "Checked", console: Console) -> None:
             console.print(f"  {outcome}: {_step(step)}")
         summary = checked.outcome_summary(outcome)
         counts = (f"{summary[key]:,}" for key in ("at_risk", "events", "competing", "censored"))
-        table.add_row(outcome, *counts, f"{summary['observed_risk']:.4%}")
+        table.add_row(outcome, *counts, f"{summary['observed_risk']:.2%}")
     console.print(table, soft_wrap=False)
     for outcome, at_risk in cohort.outcomes.items():
         if columns := at_risk.censoring_depends_on:

@@ -20,12 +20,12 @@ from prognos.cohort.patients import read_patients
 from prognos.cohort.predictors import earlier_events, history_summaries, with_columns, with_derived
 from prognos.cohort.sample import Followed, Sample
 from prognos.cohort.store import Store, open_store
-from prognos.cohort.weights import weigh
+from prognos.cohort.weights import weigh_rows
 from prognos.config.expression import columns_in, sources_of
 from prognos.config.study import ColumnSpec, Study
 from prognos.config.workspace import Project
 from prognos.errors import InputError, suggest
-from prognos.stats.censoring import MIN_FOLLOWED, Status
+from prognos.stats.censoring import Status
 from prognos.tables.table import Table, require_columns
 
 __all__ = ["AtRisk", "Cohort", "build_cohort", "read_patients"]
@@ -208,14 +208,5 @@ def _at_risk(
     if not len(rows):
         raise InputError(f"outcomes.{name}: no patient is at risk with a known outcome{_losses(flow)}.")
     time, status = course.time[rows], course.status[rows]
-    named = study.follow_up.censoring_depends_on if study.follow_up else ()
-    covariates = frame[list(predictors if named is None else named) if (status == Status.CENSORED).any() else []]
-    if len(rows) < len(frame):
-        covariates = covariates.iloc[rows]
-    weights = weigh(time, status, covariates, always=named is not None)
-    if weights.followed < MIN_FOLLOWED:
-        raise InputError(
-            f"outcomes.{name}: the chance of being followed to the horizon is {weights.followed:.1%}, and weights "
-            f"need {MIN_FOLLOWED:.0%}. Shorten follow_up.horizon."
-        )
+    weights = weigh_rows(study, frame, predictors, rows, time, status, f"for outcomes.{name}")
     return AtRisk(rows, time, status, weights.values, weights.depends_on, flow, prevalent)

@@ -20,18 +20,13 @@ from prognos.tables.arrays import to_arrays
 from prognos.tables.table import Table, require_columns
 
 
-def predictor_frame(project: Project, patients: Table, features: Sequence[Feature] | None = None) -> pd.DataFrame:
-    """Every row, in order, with its summaries and derived columns. It needs no outcome and applies no eligibility.
-
-    Given a cohort's `features`, the same codes get columns, whichever of them these tables hold.
-    """
-    return at_index(project, patients, features)[0]
-
-
 def at_index(
     project: Project, patients: Table, features: Sequence[Feature] | None
 ) -> tuple[pd.DataFrame, Reasons, list[str]]:
-    """The predictor frame, who was not observed for long enough before the index, and notes on the lines."""
+    """Every row with its summaries and derived columns, who was not observed for long enough, and notes on the lines.
+
+    It needs no outcome and applies no eligibility. Given a cohort's `features`, the same codes get columns.
+    """
     study = project.study
     inputs = [*study.predictors, *columns_in(study.include), *filter(None, [study.index.column])]
     formulas = formulas_for(study.derive, inputs)

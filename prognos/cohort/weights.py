@@ -1,10 +1,14 @@
 """Censoring weights for a set of patients, conditioned on whatever foretells who is lost."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
-from prognos.stats.censoring import Status, Weights, censoring_weights
+from prognos.config.study import Study
+from prognos.errors import InputError
+from prognos.stats.censoring import MIN_FOLLOWED, Status, Weights, censoring_weights
 from prognos.stats.cox import RiskSets
 from prognos.tables.arrays import kind_of, to_array
 
@@ -33,6 +37,32 @@ def weigh(time: np.ndarray, status: np.ndarray, covariates: pd.DataFrame, always
     relative = np.exp(X @ sets.fit(X[rows], _PENALTY))
     weight = np.exp(np.minimum(RiskSets(time, censored).hazard_before(relative), np.log(MAX_WEIGHT)))
     return Weights(np.where(censored, 0.0, weight), marginal.followed, tuple(names))
+
+
+def weigh_rows(
+    study: Study,
+    frame: pd.DataFrame,
+    predictors: Sequence[str],
+    rows: np.ndarray,
+    time: np.ndarray,
+    status: np.ndarray,
+    where: str,
+) -> Weights:
+    """On the columns that the study names, or else on the predictors."""
+    named = study.follow_up.censoring_depends_on if study.follow_up else ()
+    covariates = frame[list(predictors if named is None else named) if (status == Status.CENSORED).any() else []]
+    if len(rows) < len(frame):
+        covariates = covariates.iloc[rows]
+    return require_followed(weigh(time, status, covariates, always=named is not None), where)
+
+
+def require_followed(weights: Weights, where: str) -> Weights:
+    if weights.followed < MIN_FOLLOWED:
+        raise InputError(
+            f"The chance of being followed to the horizon {where} is {weights.followed:.1%}, and weights need "
+            f"{MIN_FOLLOWED:.0%}. That takes longer follow-up, or a study with a shorter follow_up.horizon."
+        )
+    return weights
 
 
 def _foretelling(sets: RiskSets, covariates: pd.DataFrame, always: bool) -> list[str]:

@@ -8,9 +8,9 @@ import pandas as pd
 
 from prognos.cohort.folds import assign_folds, positions
 from prognos.cohort.sample import Sample
+from prognos.cohort.weights import require_followed
 from prognos.config.protocol import Evaluation
 from prognos.errors import InputError
-from prognos.stats.censoring import MIN_FOLLOWED
 from prognos.tables.arrays import kind_of, to_array
 
 HOLDOUT_EVENTS = 250
@@ -39,13 +39,7 @@ class Split:
         part = sample.take(np.flatnonzero(mask))
         if not self.name or part.followed is None:
             return part
-        weights = part.followed.weights()
-        if weights.followed < MIN_FOLLOWED:
-            raise InputError(
-                f"The chance of being followed to the horizon {where} is {weights.followed:.1%}, and weights need "
-                f"{MIN_FOLLOWED:.0%}. Shorten follow_up.horizon, or split the patients another way."
-            )
-        return part.with_weights(weights.values)
+        return part.with_weights(require_followed(part.followed.weights(), where).values)
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from prognos.checks.rules import Rule
+from prognos.checks.rules import FINITE, Rule
 from prognos.config.expression import parse, sources_of
 from prognos.model.contract import Contract
 from prognos.model.field import Field
@@ -61,7 +61,8 @@ def inputs(contract: Contract) -> list[Input]:
 
 def _input(field: Field, contract: Contract) -> Input:
     rules = [rule for rule in contract.rules if rule.columns == (field.name,)]
-    hard = [rule for rule in rules if rule.critical]
+    # A drafted suite bounds an unfamiliar column only to keep infinity out.
+    hard = [rule for rule in rules if rule.critical and (rule.low, rule.high) != (-FINITE, FINITE)]
     return Input(
         **field.model_dump(),
         required=any(rule.kind == "not_null" for rule in hard) or field.name in _deciding(contract),

@@ -11,7 +11,7 @@ from prognos.cohort.build import AtRisk, Cohort, build_cohort
 from prognos.cohort.eligibility import Reasons, sift
 from prognos.cohort.flow import Flow
 from prognos.cohort.sample import Sample
-from prognos.cohort.weights import weigh
+from prognos.cohort.weights import weigh_rows
 from prognos.config.expression import sources_of
 from prognos.config.source import Source
 from prognos.config.study import ColumnSpec, Study
@@ -19,7 +19,6 @@ from prognos.config.workspace import Workspace
 from prognos.errors import InputError, suggest
 from prognos.model.contract import Finding
 from prognos.model.risk_model import RiskModel
-from prognos.stats.censoring import MIN_FOLLOWED
 from prognos.tables.table import Table
 from prognos.tracking.logged_study import logged_study
 from prognos.tracking.registry import Registry, Version
@@ -144,14 +143,7 @@ def _refusals(findings: list[Finding], frame: pd.DataFrame, table: Table, study:
 
 def _remaining(study: Study, cohort: Cohort, at_risk: AtRisk, kept: np.ndarray, flow: Flow) -> AtRisk:
     rows, time, status = at_risk.rows[kept], at_risk.time[kept], at_risk.status[kept]
-    named = study.follow_up.censoring_depends_on if study.follow_up else ()
-    covariates = cohort.frame[list(cohort.predictors if named is None else named)].iloc[rows]
-    weights = weigh(time, status, covariates, always=named is not None)
-    if weights.followed < MIN_FOLLOWED:
-        raise InputError(
-            f"These patients' chance of being followed to the model's horizon is {weights.followed:.1%}, and weights "
-            f"need {MIN_FOLLOWED:.0%}. Wait for longer follow-up."
-        )
+    weights = weigh_rows(study, cohort.frame, cohort.predictors, rows, time, status, "among these patients")
     return AtRisk(rows, time, status, weights.values, weights.depends_on, flow, at_risk.prevalent)
 
 

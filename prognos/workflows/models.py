@@ -33,6 +33,8 @@ def list_versions(registry: Registry) -> list[Listed]:
                 reason = _WHY.get(last.action, "{reason}").format(user=last.user, reason=last.reason).removesuffix(": ")
             elif version.stage == "Archived" and any(change.version == version.number for change in changes):
                 reason = "no longer in Production: see `prognos history`"
+            if parent := version.tags.get("recalibrated_from"):
+                reason = f"a recalibration of {parent}; {reason}"
             auroc = read_estimates(registry.store, version.run_id).get("auroc")
             listed.append(Listed(name, version.number, version.stage, auroc.value if auroc else None, reason))
     return listed

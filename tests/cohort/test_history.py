@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from prognos.cohort.build import build_cohort, read_patients
-from prognos.cohort.predictors import predictor_frame
+from prognos.cohort.predictors import at_index
 from prognos.config.history import Summary
 from prognos.config.study import Study
 from prognos.config.workspace import Project
@@ -190,7 +190,7 @@ def test_new_patients_get_the_training_columns_without_outcomes(tmp_path, small)
     cohort = cohort_of(tmp_path, small, predictors="d", **keys, **DEATH)
     new = {"patients": small["patients"].drop(columns="died")[1:], "lines": small["lines"].query("id == 'b'")}
     project = project_of(tmp_path, new, predictors="d", **keys, **DEATH)
-    frame, names = predictor_frame(project, read_patients(project), cohort.features), list(cohort.predictors)
+    frame, names = at_index(project, read_patients(project), cohort.features)[0], list(cohort.predictors)
     np.testing.assert_array_equal(frame[names], cohort.frame.sort_values("id")[names][1:])
 
 
@@ -198,7 +198,7 @@ def test_a_patient_without_lines_can_be_scored(tmp_path, small):
     keys = {"history": [{"table": "lines", "summaries": ["count", "mean"]}], **DEATH}
     features = cohort_of(tmp_path, small, **keys).features
     project = project_of(tmp_path, {"patients": small["patients"][2:], "lines": small["lines"][:0]}, **keys)
-    frame = predictor_frame(project, read_patients(project), features)
+    frame = at_index(project, read_patients(project), features)[0]
     np.testing.assert_array_equal(frame[["x_count", "x_mean"]], [[0, np.nan]])
 
 

@@ -59,9 +59,7 @@ function optionsOf(input) {
   return input.required ? options : [...options, { value: null, text: "Unknown" }];
 }
 
-function rangeOf({ usual, ...input }) {
-  // A drafted suite bounds an unfamiliar column at 1e30, only to keep infinity out.
-  const [minimum, maximum] = [input.minimum, input.maximum].map((limit) => (Math.abs(limit) < 1e30 ? limit : null));
+function rangeOf({ usual, minimum, maximum }) {
   const limits = [minimum ?? "up", maximum === null ? "or more" : `to ${maximum}`];
   const limited = minimum !== null || maximum !== null;
   return [usual && `Cohort: ${usual[0]} to ${usual[1]}.`, limited && `Accepted: ${limits.join(" ")}.`];
