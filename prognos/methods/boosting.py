@@ -7,14 +7,14 @@ import numpy as np
 import xgboost
 from scipy.special import logit
 
-from prognos.methods.fitting import MIN_LEAF, RiskEstimator, Rows
+from prognos.methods.fitting import MIN_LEAF, RiskEstimator, Rows, TakesGaps
 from prognos.methods.graph import Graph
 from prognos.methods.trees import Tree, sum_of_trees
 
 BINS = 64
 
 
-class BoostedTrees(RiskEstimator):
+class BoostedTrees(RiskEstimator, TakesGaps):
     booster_: xgboost.Booster
 
     def risk(self, X: np.ndarray) -> np.ndarray:

@@ -17,6 +17,13 @@ Shared = dict[Hashable, Any] | None
 T = TypeVar("T")
 
 
+class TakesGaps(BaseEstimator):
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+
 class RiskEstimator(ClassifierMixin, BaseEstimator):
     def risk(self, X: np.ndarray) -> np.ndarray:
         raise NotImplementedError

@@ -7,11 +7,11 @@ import numpy as np
 from sklearn import config_context
 from sklearn.tree import DecisionTreeClassifier
 
-from prognos.methods.fitting import MIN_LEAF, RiskEstimator
+from prognos.methods.fitting import MIN_LEAF, RiskEstimator, TakesGaps
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
-class Forest(RiskEstimator):
+class Forest(RiskEstimator, TakesGaps):
     n_estimators: int = 100
     criterion: str = "gini"
     splitter: str = "best"

@@ -7,7 +7,9 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy.special import logit
+from sklearn.utils import get_tags
 
 from prognos.cohort.folds import assign_folds
 from prognos.cohort.sample import Sample
@@ -121,6 +123,15 @@ class Folds:
         extras = _accepted(estimator.fit, sample_weight=data.train.weight, validation=validation, shared=data.shared)
         estimator.fit(data.train.X, data.train.y, **extras)
         return Chain(data.steps, Fitted(learner.step, estimator), "sample_weight" in extras and not data.resampled)
+
+    def lacks_imputer(self, learner: Learner, fold: int) -> bool:
+        """After a failure: whether the step that failed was given gaps, and does not say that it takes them."""
+        done = [at for at in range(len(learner.prepare) + 1) if (fold, learner.prepare[:at]) in self._prepared]
+        if not done:
+            return False
+        failed, data = (*learner.prepare, learner.step)[done[-1]], self._prepared[fold, learner.prepare[: done[-1]]]
+        gaps = any(np.any(pd.isna(rows.X)) for rows in (data.train, data.held_out) if rows)
+        return gaps and not get_tags(failed.method.estimator).input_tags.allow_nan
 
     def release(self) -> None:
         """Frees the prepared folds, each several times the size of the rows."""

@@ -16,6 +16,7 @@ from prognos.stats.calibration import recalibration
 from prognos.stats.metrics import log_loss
 
 State = Literal["running", "complete", "pruned", "failed"]
+_ADD_IMPUTER = "It was given missing values: add mean_impute to the protocol's 'prepare'."
 
 
 @dataclass(frozen=True)
@@ -50,8 +51,8 @@ class Trial:
             raise
         except Exception as error:  # noqa: BLE001  A learner may fail in any way. It is reported, and the rest go on.
             self.state, self.error = "failed", describe(error)
-            if "NaN" in self.error:
-                self.error += " It needs an imputer: add mean_impute to the protocol's 'prepare'."
+            if self._folds.lacks_imputer(self.learner, fold):
+                self.error = f"{self.error.rstrip('.')}. {_ADD_IMPUTER}"
         else:
             estimator, at_real_prevalence, self.log_odds[self._folds.fold == fold], seconds = found
             self.chains[fold] = Chain(steps, Fitted(self.learner.step, estimator), at_real_prevalence)
