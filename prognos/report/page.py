@@ -1,6 +1,7 @@
 """Writes chapters as one self-contained page, with each table and figure as a file beside it."""
 
 import base64
+import re
 import warnings
 from collections.abc import Sequence
 from dataclasses import replace
@@ -18,6 +19,7 @@ from prognos.report.masking import mask_table
 from prognos.tables.write import write_table
 
 SHOWN_ROWS = 120
+_ESTIMATE = re.compile(r"\S+ \(\S+ to \S+\)")
 # Text stays text that an editor can select, in the TrueType form that journals ask for.
 _FILES: Any = {"svg.fonttype": "none", "svg.hashsalt": "prognos", "pdf.fonttype": 42, "savefig.dpi": 300}
 
@@ -33,6 +35,7 @@ def write_page(folder: Path, title: str, subtitle: str, chapters: Sequence[Chapt
             images[exhibit.name] = base64.b64encode(svg).decode()
     templates = Environment(loader=PackageLoader("prognos.report"), autoescape=True, undefined=StrictUndefined)
     templates.filters["cell"] = _cell
+    templates.tests["estimate"] = lambda value: _ESTIMATE.fullmatch(str(value))
     page = templates.get_template("report.html").render(
         title=title, subtitle=subtitle, chapters=chapters, images=images, shown_rows=SHOWN_ROWS
     )
