@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import duckdb
 import numpy as np
@@ -14,6 +13,7 @@ import pandas as pd
 from prognos.config.history import Codes, fold
 from prognos.config.workspace import Project
 from prognos.errors import InputError, suggest
+from prognos.tables.database import private_database
 from prognos.tables.read import open_relation, origin_of, quote, scan_errors
 from prognos.tables.table import require_columns
 
@@ -159,10 +159,6 @@ class Store:
 
 @contextmanager
 def open_store(project: Project, frame: pd.DataFrame) -> Iterator[Store]:
-    """The folder is the user's alone, and goes when the work is done."""
     ids = frame[project.study.id] if project.study.id else pd.Series(index=frame.index, dtype="str")
-    with TemporaryDirectory(prefix="prognos-") as folder:
-        settings = {"memory_limit": MEMORY_LIMIT, "temp_directory": folder, "preserve_insertion_order": "false"}
-        with duckdb.connect(config={**settings}) as database:
-            database.execute("SET enable_progress_bar = false")
-            yield Store(project, ids, database, Path(folder))
+    with private_database(memory_limit=MEMORY_LIMIT, preserve_insertion_order="false") as (database, folder):
+        yield Store(project, ids, database, folder)

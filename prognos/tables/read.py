@@ -5,7 +5,7 @@ import shutil
 import weakref
 from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
-from tempfile import TemporaryDirectory, mkdtemp
+from tempfile import mkdtemp
 
 import duckdb
 import pyarrow as pa
@@ -14,6 +14,7 @@ from prognos.config.source import Source
 from prognos.errors import InputError
 from prognos.tables.arrays import Kind
 from prognos.tables.blocks import Block, blocks
+from prognos.tables.database import private_database
 from prognos.tables.delimited import open_delimited
 from prognos.tables.grid import Grid, Reading, grid_of
 from prognos.tables.limits import MAX_LOADED_BYTES, require_within
@@ -39,8 +40,7 @@ _OPENERS = {
 def read_table(source: Source, folder: Path, text: Collection[str] = ()) -> Table:
     """The columns in `text` are read as written, so that ids and codes keep their leading zeros."""
     origin = origin_of(source)
-    with TemporaryDirectory(prefix="prognos-") as scratch, duckdb.connect() as database, scan_errors(origin):
-        database.execute("SET enable_progress_bar = false")
+    with private_database() as (database, scratch), scan_errors(origin):
         reading = Reading(database, source, folder, origin, lambda: Path(mkdtemp(dir=scratch)), whole=True)
         return load(_open(reading), reading, text)
 
@@ -50,8 +50,7 @@ def read_blocks(
 ) -> Iterator[Block]:
     """The columns in `kinds`, and the id as written, about `cells` of the file at a time. Adds to `notes`."""
     origin = origin_of(source)
-    with TemporaryDirectory(prefix="prognos-") as scratch, duckdb.connect() as database, scan_errors(origin):
-        database.execute("SET enable_progress_bar = false")
+    with private_database() as (database, scratch), scan_errors(origin):
         reading = Reading(database, source, folder, origin, lambda: Path(mkdtemp(dir=scratch)), False, notes)
         yield from blocks(_open(reading), reading, kinds, id_column, cells)
 
