@@ -61,6 +61,9 @@ def load_document(kind: type[D], path: Path) -> D:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from error
     except YAMLError as error:
         raise InputError(f"{path} is not valid YAML: {error}") from error
+    except ValueError as error:
+        # The parser lets the error of a date such as 2021-02-30 through.
+        raise InputError(f"{path} has a value that cannot be read: {error}. Mend it, or put it in quotes.") from error
     if isinstance(data, dict):
         refuse_newer_format(data.get("format"), str(path))
     return parse_document(kind, data, str(path))

@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 
 from prognos.config.expression import parse
+from prognos.config.section import load_document
+from prognos.config.study import Study
 from prognos.errors import InputError
 from tests.synthetic import lay_workspace
 
@@ -36,3 +38,9 @@ def test_a_condition_on_a_missing_value_is_unknown_unless_the_rest_settles_it():
 def test_an_expression_is_never_code(text):
     with pytest.raises(InputError):
         parse(text)
+
+
+def test_a_date_that_does_not_exist_is_refused_by_file(tmp_path):
+    (tmp_path / "study.yaml").write_text("index: {date: 2021-02-30}")
+    with pytest.raises(InputError, match=r"study\.yaml has a value that cannot be read: day"):
+        load_document(Study, tmp_path / "study.yaml")
