@@ -11,7 +11,7 @@ from prognos.tables.arrays import Kind
 from prognos.tables.cells import Cells, missing_numbers, tidy_sql
 from prognos.tables.grid import Grid, Reading
 from prognos.tables.kinds import Speller
-from prognos.tables.sql import quote
+from prognos.tables.sql import literal, quote
 
 _HEAD_CELLS = 200_000
 
@@ -70,7 +70,11 @@ def _plain_sql(column: str, stored: str, kind: Kind | None, source: Source) -> s
         return f"({kept})::VARCHAR::DOUBLE" if stored == "FLOAT" else f"({kept})::DOUBLE"
     if stored.startswith(("DATE", "TIMESTAMP")):
         date = f"timezone('UTC', {column})" if "ZONE" in stored else f"{column}::TIMESTAMP"
-        return date if kind in (None, "date") else f"replace({date}::VARCHAR, ' 00:00:00', '')"
+        written = f"replace({date}::VARCHAR, ' 00:00:00', '')"
+        if kind not in (None, "date"):
+            return written
+        marks = ", ".join(map(literal, source.missing))
+        return f"CASE WHEN {written} NOT IN ({marks}) THEN {date} END" if marks else date
     if stored == "BOOLEAN":
         return f"CASE WHEN {column} THEN 'True' WHEN NOT {column} THEN 'False' END"
     return f"{column}::VARCHAR"

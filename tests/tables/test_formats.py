@@ -122,3 +122,10 @@ def test_public_files_read_as_pandas_reads_them_when_told_how(public_data, file,
     ours = read_table(Source(file=file, **keys), public_data).frame
     theirs = pd.read_csv(public_data / file, **options).reset_index(drop=True)
     pd.testing.assert_frame_equal(ours, theirs.set_axis(ours.columns, axis=1) if keys else theirs, check_dtype=False)
+
+
+@pytest.mark.parametrize("suffix", WRITERS)
+def test_a_date_that_stands_for_missing_is_missing_in_every_format(tmp_path, suffix):
+    source = Source(file=f"t.{suffix}", missing="2021-01-05")
+    WRITERS[suffix](FRAME, tmp_path / source.file)
+    assert read_table(source, tmp_path).frame["seen"].tolist() == [pd.Timestamp("2020-04-03"), pd.NaT]
