@@ -13,7 +13,7 @@ from prognos.tables.arrays import kind_of
 
 Scalar = float | str
 
-# The limits of a number about which nothing is known.
+# The limits of a number about which nothing is known. JSON has no infinity, and single precision ends soon after.
 FINITE = 1e30
 
 

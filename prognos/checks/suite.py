@@ -19,7 +19,6 @@ BETWEEN = "expect_column_values_to_be_between"
 IN_SET = "expect_column_values_to_be_in_set"
 NOT_IN_SET = "expect_column_values_to_not_be_in_set"
 GREATER = "expect_column_pair_values_a_to_be_greater_than_b"
-# JSON has no infinity, and learners that work in single precision overflow soon after this.
 
 Severity = Literal["critical", "warning", "info"]
 
