@@ -15,7 +15,6 @@ from prognos.config.workspace import Project
 from prognos.errors import InputError, suggest
 from prognos.tables.database import private_database
 from prognos.tables.read import open_relation, origin_of, quote, scan_errors
-from prognos.tables.table import require_columns
 
 MEMORY_LIMIT = "2GB"
 
@@ -115,11 +114,8 @@ class Store:
     def _read(self, table: str, times: Sequence[str], others: Sequence[str]) -> Stored:
         spec, key = self.study.tables[table], str(self.study.id)
         alias = {column: f"c{number}" for number, column in enumerate(dict.fromkeys([*times, *others]))}
-        present = open_relation(self.database, spec, self._project.folder, text=[key, *spec.code]).columns
-        require_columns(present, [key, *alias], origin_of(spec))
         # The other columns only tell duplicates apart, so they are left as written.
-        text = [key, *spec.code, *(column for column in present if column not in alias)]
-        relation = open_relation(self.database, spec, self._project.folder, text=text)
+        relation = open_relation(self.database, spec, self._project.folder, text=[key, *spec.code], typed=[key, *alias])
         kind = {column: _KINDS[str(type_)] for column, type_ in zip(relation.columns, relation.types, strict=True)}
 
         def cell(column: str) -> str:

@@ -60,10 +60,11 @@ def open_relation(
     source: Source,
     folder: Path,
     text: Collection[str] = (),
-    columns: Collection[str] | None = None,
+    typed: Collection[str] | None = None,
 ) -> duckdb.DuckDBPyRelation:
-    """The wanted columns, each VARCHAR, DOUBLE or TIMESTAMP. Keep `database` for as long as the relation.
+    """Each column as VARCHAR, DOUBLE or TIMESTAMP. Keep `database` for as long as the relation.
 
+    Where `typed` is given, its columns must be there, and the others are left as text.
     Types are settled from the first rows, and a later cell that does not fit fails the scan. So run whatever
     scans the relation inside `with scan_errors(origin_of(source)):`, which turns that into an InputError.
     """
@@ -75,7 +76,7 @@ def open_relation(
 
     reading = Reading(database, source, folder, origin_of(source), scratch, whole=False)
     with scan_errors(reading.origin):
-        return scan(_open(reading), reading, text, columns)
+        return scan(_open(reading), reading, text, typed)
 
 
 def _open(reading: Reading) -> Grid:

@@ -20,13 +20,11 @@ SAMPLE_ROWS = 50_000
 _OURS = "prognos: "
 
 
-def scan(
-    grid: Grid, reading: Reading, text: Collection[str], columns: Collection[str] | None
-) -> duckdb.DuckDBPyRelation:
+def scan(grid: Grid, reading: Reading, text: Collection[str], typed: Collection[str] | None) -> duckdb.DuckDBPyRelation:
     inner, kinds = named_columns(grid, reading.origin), stated_kinds(reading.source, text)
-    if columns is not None:
-        require_columns(inner, columns, reading.origin)
-        inner = {name: inner[name] for name in columns}
+    if typed is not None:
+        require_columns(inner, typed, reading.origin)
+        kinds |= {name: "text" for name in inner if name not in typed}
     plain = plain_columns(grid, inner, kinds, reading.source, SAMPLE_ROWS)
     sample = plain.limit(SAMPLE_ROWS).to_arrow_table()
     speller = speller_for(reading, grid, sample)

@@ -219,3 +219,9 @@ def test_tables_without_time_are_joined_on_the_id(tmp_path, small):
         joined(id=["a", "a"], hb=[1, 2])
     with pytest.raises(InputError, match="both have the column 'weight'"):
         joined(id=["a"], hb=[1], weight=[2])
+
+
+def test_a_column_of_lines_that_the_study_does_not_use_need_not_be_readable(tmp_path, small):
+    keys = {"history": [{"table": "lines", "summaries": ["count", "mean"]}], **DEATH}
+    billed = small | {"lines": small["lines"].assign(billed="03/04/2020", cost="1,234")}
+    pd.testing.assert_frame_equal(cohort_of(tmp_path, billed, **keys).frame, cohort_of(tmp_path, small, **keys).frame)

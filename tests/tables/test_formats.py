@@ -41,7 +41,7 @@ def test_every_format_gives_the_same_table(tmp_path, suffix):
     pd.testing.assert_frame_equal(read_table(source, tmp_path, ["id"]).frame, EXPECTED)
     with duckdb.connect() as database:
         relation = open_relation(database, source, tmp_path, ["id"], ["id", "bmi", "seen"])
-        pd.testing.assert_frame_equal(relation.to_arrow_table().to_pandas(), EXPECTED.drop(columns="smoker"))
+        pd.testing.assert_frame_equal(relation.to_arrow_table().to_pandas(), EXPECTED.assign(smoker=FRAME["smoker"]))
 
 
 @pytest.mark.parametrize("suffix", [*WRITERS, "zip", "gz", "sas7bdat"])

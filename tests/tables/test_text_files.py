@@ -52,9 +52,9 @@ def read(folder, content, text=(), **keys):
     return read_table(save(folder, content, **keys), folder, text)
 
 
-def scanned(folder, content, columns=None, **keys):
+def scanned(folder, content, typed=None, **keys):
     with duckdb.connect() as database, scan_errors("t.csv"):
-        relation = open_relation(database, save(folder, content, **keys), folder, columns=columns)
+        relation = open_relation(database, save(folder, content, **keys), folder, typed=typed)
         return relation.to_arrow_table().to_pandas()
 
 
@@ -171,10 +171,10 @@ def test_a_late_line_that_does_not_fit_stops_the_scan(tmp_path, line, message):
         scanned(tmp_path, "day,dose\n" + "2020-01-01,1\n" * SAMPLE_ROWS + line + "\n")
 
 
-def test_a_scan_gives_only_the_wanted_columns(tmp_path):
-    assert list(scanned(tmp_path, CLEAN, columns=["sex", "id"])) == ["sex", "id"]
+def test_a_scan_types_only_the_wanted_columns(tmp_path):
+    assert scanned(tmp_path, "a,b\n1,2\n", typed=["b"]).to_dict("list") == {"a": ["1"], "b": [2]}
     with pytest.raises(InputError, match="Did you mean 'bmi'"):
-        scanned(tmp_path, CLEAN, columns=["BMI"])
+        scanned(tmp_path, CLEAN, typed=["BMI"])
 
 
 @given(
