@@ -41,7 +41,7 @@ class Request:
         keys = self.source.model_dump(exclude_unset=True)
         for key in "file", "names":
             if isinstance(keys.get(key), str):
-                keys[key] = Path(os.path.relpath(_absolute(keys[key]), folder.resolve())).as_posix()
+                keys[key] = _seen_from(folder.resolve(), _absolute(keys[key])).as_posix()
         return keys
 
     def values_for(self, column: str, values: tuple[str, ...]) -> list[str]:
@@ -53,3 +53,8 @@ class Request:
 def _absolute(file: str) -> Path:
     """A link keeps its own name."""
     return Path(file).parent.resolve() / Path(file).name
+
+
+def _seen_from(folder: Path, file: Path) -> Path:
+    """On Windows, no relative path leads to another drive or a network share."""
+    return Path(os.path.relpath(file, folder)) if Path(file.anchor) == Path(folder.anchor) else file
