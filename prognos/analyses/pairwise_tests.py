@@ -10,7 +10,8 @@ from prognos.analyses import _ways as ways
 from prognos.evaluation.context import Context
 from prognos.report.exhibit import Exhibit
 from prognos.stats.influence import Scorer
-from prognos.stats.paired import holm, paired_test
+from prognos.stats.multiplicity import holm
+from prognos.stats.paired import paired_test
 from prognos.stats.performance import Draws
 
 TITLE = "Tests between arms"

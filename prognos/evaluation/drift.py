@@ -12,7 +12,8 @@ from prognos.errors import InputError
 from prognos.evaluation.unit_hints import unit_hint
 from prognos.model.reference import Histogram, Reference
 from prognos.model.risk_model import RiskModel
-from prognos.stats.two_sample import clearest_gap, holm
+from prognos.stats.multiplicity import holm
+from prognos.stats.two_sample import clearest_gap
 
 Aspect = Literal["values", "missing", "risk", "refused"]
 

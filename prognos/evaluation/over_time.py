@@ -10,8 +10,8 @@ from scipy.stats import binomtest
 from prognos.cohort.sample import Sample
 from prognos.stats.censoring import MIN_FOLLOWED
 from prognos.stats.estimate import Estimate
+from prognos.stats.multiplicity import holm
 from prognos.stats.performance import Tested, measure
-from prognos.stats.two_sample import holm
 from prognos.tables.arrays import kind_of
 
 FIGURES = ("oe_ratio", "calibration_slope", "auroc")

@@ -24,13 +24,3 @@ def paired_test(first: Draws, second: Draws, test_over_train: float) -> tuple[Es
     if max(difference.error, abs(difference.value)) < ROUNDING:
         return Estimate(0.0, reason="the arms score alike"), 1.0
     return difference.estimate(), difference.p
-
-
-def holm(p: np.ndarray) -> np.ndarray:
-    """Adjusts the p values that are defined."""
-    from statsmodels.stats.multitest import multipletests
-
-    adjusted, defined = np.full(len(p), np.nan), np.isfinite(p)
-    if defined.any():
-        adjusted[defined] = multipletests(p[defined], method="holm")[1]
-    return adjusted

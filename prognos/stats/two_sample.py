@@ -27,10 +27,3 @@ def clearest_gap(before: np.ndarray, of_before: int, now: np.ndarray, of_now: in
     width = np.abs(now / of_now - before / of_before)
     place = int(np.lexsort((-width, np.where(width >= least, p, 2)))[0])
     return Gap(place, float(before[place] / of_before), float(now[place] / of_now), float(p[place]))
-
-
-def holm(p: np.ndarray) -> np.ndarray:
-    """P values adjusted for the family-wise error (Holm 1979)."""
-    order, adjusted = np.argsort(p), np.empty(len(p))
-    adjusted[order] = np.minimum(1, np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1)))
-    return adjusted

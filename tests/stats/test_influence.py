@@ -9,7 +9,8 @@ from statsmodels.stats.proportion import proportion_confint
 from prognos.stats import performance
 from prognos.stats.classification import ppv
 from prognos.stats.influence import Scorer
-from prognos.stats.paired import holm, paired_test
+from prognos.stats.multiplicity import holm
+from prognos.stats.paired import paired_test
 
 
 def rows_of(label, repeats=1, folds=1, weight=None):
