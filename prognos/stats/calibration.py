@@ -14,7 +14,7 @@ def log_odds(risk: np.ndarray) -> np.ndarray:
 def calibration_line(
     label: np.ndarray, score: np.ndarray, weight: np.ndarray, slope_penalty: float = 0
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Intercept and slope for each row of `weight`, by Newton's method on all rows at once. NaN where none exists.
+    """Intercept and slope, by Newton's method. NaN where none exists.
 
     A penalty draws the slope towards 1, and makes it exist even under perfect separation.
     """
@@ -24,23 +24,21 @@ def calibration_line(
     observed = (weight * label) @ powers[:, :2]
     with np.errstate(all="ignore"):
         # A flat start converges where the model's own, possibly wild, log odds would not.
-        line = np.stack([logit(observed[..., 0] / weight.sum(axis=-1)), np.zeros(weight.shape[:-1])], axis=-1)
-        if weight.ndim > 1:
-            intercept, slope = calibration_line(label, x, weight.mean(axis=0), slope_penalty)
-            line[:] = intercept, slope
+        line = np.array([logit(observed[0] / weight.sum()), 0])
         for _ in range(30):
             risk = expit(line @ powers[:, :2].T)
             expected = weight * risk
-            g0, g1 = np.moveaxis(observed - expected @ powers[:, :2], -1, 0)
-            h0, h1, h2 = np.moveaxis((expected * (1 - risk)) @ powers, -1, 0)
-            g1, h2 = g1 - slope_penalty * (line[..., 1] - 1), h2 + slope_penalty
-            step = np.stack([h2 * g0 - h1 * g1, h0 * g1 - h1 * g0], axis=-1) / (h0 * h2 - h1 * h1)[..., None]
-            size = np.abs(step[..., 0]) + np.abs(step[..., 1]) * x.std()
-            line += step / np.maximum(size / 2, 1)[..., None]
-            if not (size > 1e-6).any():
+            g0, g1 = observed - expected @ powers[:, :2]
+            h0, h1, h2 = (expected * (1 - risk)) @ powers
+            g1, h2 = g1 - slope_penalty * (line[1] - 1), h2 + slope_penalty
+            step = np.array([h2 * g0 - h1 * g1, h0 * g1 - h1 * g0]) / (h0 * h2 - h1 * h1)
+            size = abs(step[0]) + abs(step[1]) * x.std()
+            line += step / np.maximum(size / 2, 1)
+            if not size > 1e-6:
                 break
-    line[~(size <= 1e-6)] = np.nan
-    return line[..., 0] - line[..., 1] * centre, line[..., 1]
+    if not size <= 1e-6:
+        line[:] = np.nan
+    return line[0] - line[1] * centre, line[1]
 
 
 def recalibration(label: np.ndarray, score: np.ndarray, weight: np.ndarray) -> tuple[float, float]:
