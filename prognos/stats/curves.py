@@ -11,9 +11,8 @@ _RANKS = 1 - np.append(np.geomspace(0.0005, 0.1, 40), np.linspace(0.11, 0.99, 89
 
 def ranking_curve(tested: Tested, risk: np.ndarray, min_cell: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Sensitivity, 1 - specificity and PPV as ever more are flagged. As in AUROC, patients are ranked within folds."""
-    split, rank = tested.repeat * (tested.fold.max() + 1) + tested.fold, np.empty(len(risk))
-    for each in np.unique(split):
-        rows = np.flatnonzero(split == each)
+    rank = np.empty(len(risk))
+    for rows in tested.known_by_split:
         place = np.unique(risk[rows], return_inverse=True)[1]
         tied = np.bincount(place, tested.weight[rows])
         rank[rows] = ((np.cumsum(tied) - tied / 2) / tied.sum())[place].round(9)
