@@ -49,7 +49,7 @@ class Field(Section):
     def read(self, values: pd.Series | Sequence[Any]) -> tuple[np.ndarray, list[int]]:
         """The array, and the rows whose value is of the wrong type."""
         if isinstance(values, pd.Series):
-            if self.kind != "text" and kind_of(values) == self.kind:
+            if self.kind != "text" and kind_of(values) == self.kind and not getattr(values.dtype, "tz", None):
                 array = to_array(values)
                 return np.where(np.isinf(array), np.nan, array), np.flatnonzero(np.isinf(array)).tolist()
             codes, distinct = pd.factorize(values.astype(object).map(_hashable) if values.dtype == object else values)
