@@ -20,6 +20,9 @@ from prognos.model.reference import Reference
 from prognos.model.shapley import Background
 from prognos.tables.table import require_columns
 
+# A column without limits lets through numbers that overflow inside the model.
+TOO_LARGE = "a value is too large for the model to calculate with"
+
 
 class Question(Section):
     """What the risk is a risk of."""
@@ -88,9 +91,12 @@ class RiskModel:
     def assess(self, raw: RawColumns) -> tuple[np.ndarray, list[Finding]]:
         columns, findings = self.contract.screen(raw)
         risk = self.function(columns)
+        overflowed = np.isnan(risk)
         for finding in findings:
             if finding.refuses:
-                risk[finding.rows] = np.nan
+                risk[finding.rows], overflowed[finding.rows] = np.nan, False
+        if overflowed.any():
+            findings.append(Finding("patients", "range", TOO_LARGE, True, overflowed.nonzero()[0]))
         return risk, findings
 
     def save(self, folder: Path) -> None:

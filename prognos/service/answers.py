@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from prognos.config.settings import Service
 from prognos.errors import suggest
+from prognos.model.risk_model import TOO_LARGE
 from prognos.service.champions import Served
 
 # A refusal stays small, whatever was sent.
@@ -107,10 +108,8 @@ def answer(served: Served, request: Request) -> Answer:
 
 
 def _finite(results: np.ndarray) -> np.ndarray:
-    """A column without limits lets through numbers that overflow inside the model."""
     if len(rows := (~np.isfinite(results)).nonzero()[0]):
-        message = "a value is too large for the model to calculate with"
-        raise RefusedError(422, Problem(patient=int(rows[0]), field="patients", rule="range", message=message))
+        raise RefusedError(422, Problem(patient=int(rows[0]), field="patients", rule="range", message=TOO_LARGE))
     return results
 
 
