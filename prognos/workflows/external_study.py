@@ -15,6 +15,7 @@ from prognos.errors import InputError, suggest
 from prognos.model.risk_model import Question, RiskModel
 from prognos.tables.read import read_table
 from prognos.tables.table import Table, require_columns
+from prognos.workflows.inputs import with_marks
 
 
 def through_own_study(home: Study, model: RiskModel, source: Source, name: str | None) -> tuple[Project, Table]:
@@ -25,9 +26,8 @@ def through_own_study(home: Study, model: RiskModel, source: Source, name: str |
             f"This model's outcome or index comes from tables of lines, which {source.file} cannot hold. "
             "In its place, give a study file (.yaml) that names those tables."
         )
-    marks = home.tables[PATIENTS].model_dump(include={"missing", "not_missing"})
     dates = {field.name: "date" for field in model.contract.fields if field.kind == "date"}
-    keys = marks | source.model_dump(exclude_defaults=True) | {"types": dates | source.types}
+    keys = with_marks(source, home).model_dump(exclude_defaults=True) | {"types": dates | source.types}
     text = [field.name for field in model.contract.fields if field.kind == "text"]
     table = read_table(Source(**keys), Path(), [*text, *filter(None, [home.id])])
     formulas = {column: formula for column, formula in home.derive.items() if column not in table.frame}

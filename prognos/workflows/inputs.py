@@ -8,11 +8,18 @@ import numpy as np
 import pandas as pd
 
 from prognos.config.source import Source
+from prognos.config.study import PATIENTS, Study
 from prognos.errors import InputError
 from prognos.model.risk_model import RiskModel
 from prognos.tables.arrays import kind_of
 from prognos.tables.blocks import BLOCK_CELLS, Block
 from prognos.tables.read import read_blocks
+
+
+def with_marks(source: Source, study: Study) -> Source:
+    """A code such as -99 means what it meant in training, unless the source gives marks of its own."""
+    marks = {"missing", "not_missing"} - source.model_fields_set
+    return source.model_copy(update={key: getattr(study.tables[PATIENTS], key) for key in marks})
 
 
 def read_inputs(model: RiskModel, source: Source) -> Iterator[pd.DataFrame]:

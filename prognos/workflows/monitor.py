@@ -11,10 +11,11 @@ from prognos.errors import InputError, suggest
 from prognos.evaluation.drift import ALPHA, Drift, compare
 from prognos.evaluation.over_time import Period, over_time
 from prognos.tables.arrays import kind_of
+from prognos.tracking.logged_study import logged_study
 from prognos.tracking.registry import Registry
 from prognos.tracking.store import Store
 from prognos.workflows.external import External, external_patients
-from prognos.workflows.inputs import read_inputs
+from prognos.workflows.inputs import read_inputs, with_marks
 from prognos.workflows.logged_inputs import logged_inputs
 
 DAYS = 30
@@ -47,6 +48,7 @@ def monitor(
     loaded = registry.load(version)
     alpha = ALPHA / 2 if outcomes else ALPHA
     if source:
+        source = with_marks(source, logged_study(registry.store, version))
         name, frames = str(source.file), read_inputs(loaded, source)
     else:
         name, log = f"the last {days or DAYS} days of the prediction log", registry.store.local("predictions")

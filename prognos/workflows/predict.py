@@ -17,9 +17,10 @@ from prognos.errors import InputError
 from prognos.model.risk_model import RiskModel
 from prognos.tables.blocks import BLOCK_CELLS
 from prognos.tables.write import require_writable, write_blocks
+from prognos.tracking.logged_study import logged_study
 from prognos.tracking.registry import Registry
 from prognos.tracking.store import Store
-from prognos.workflows.inputs import input_blocks
+from prognos.workflows.inputs import input_blocks, with_marks
 from prognos.workflows.study_inputs import open_study, study_files, study_inputs
 
 # Each thread holds a block in memory.
@@ -62,6 +63,7 @@ def predict_file(workspace: Workspace, model: str, source: Source, out: Path) ->
     if project:
         blocks, id_column = _study_blocks(loaded, project, notes), project.study.id
     else:
+        source = with_marks(source, logged_study(registry.store, version))
         blocks = ((block.frame, {_IDLE: block.idle}) for block in input_blocks(loaded, source, notes))
         id_column = loaded.question.id_column
     rows, refused, warned = 0, Counter[str](), Counter[str]()

@@ -152,3 +152,14 @@ def test_cells_in_a_unit_that_the_model_does_not_take_are_refused(cli, trained, 
     (tmp_path / "new.csv").write_text("age,marker,ward\n840 months,1,east\n900 months,2,east\n")
     ran = cli(trained, "predict", "ward.death", tmp_path / "new.csv", "--out", tmp_path / "risks.csv")
     assert ran.status == 2 and "are in months" in ran.err
+
+
+def test_a_file_is_read_with_the_studys_marks_of_missing(cli, predict, tmp_path):
+    frame = patients(600).replace({"ward": {"east": "NA"}})
+    table = {"file": "patients.csv", "missing": ["9"], "not_missing": ["NA"]}
+    root = lay_workspace(tmp_path / "marked", frame.fillna({"marker": 9}), tables={"patients": table})
+    prognos.run("ward", workspace=root, jobs=1, trials=0)
+    file = root / "projects/ward/patients.csv"
+    expected = prognos.load("ward.death/1", workspace=root).predict(frame)["risk"]
+    np.testing.assert_allclose(predict(root, file)[1]["risk"], expected, atol=1e-6)
+    assert not cli(root, "monitor", "ward.death/1", file, "--json").json["alarm"]
