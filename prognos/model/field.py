@@ -28,11 +28,14 @@ class Field(Section):
     """The categories seen in training, other than rare ones."""
     usual: tuple[float, float] | None = None
     """The range of all but a thousandth of training values at each end, rounded outwards: no patient's own value."""
+    missing: tuple[float | str, ...] = ()
+    """The study's codes for a missing value, such as -99, as `read` would give them."""
 
     @classmethod
-    def describe(cls, column: pd.Series, spec: ColumnSpec) -> Self:
+    def describe(cls, column: pd.Series, spec: ColumnSpec, marks: Sequence[str] = ()) -> Self:
+        """A mark that is still among the column's values was another table's, and does not apply."""
         name, kind, values = str(column.name), kind_of(column), to_array(column.dropna())
-        return cls(
+        described = cls(
             name=name,
             kind=kind,
             label=spec.label or name,
@@ -41,6 +44,9 @@ class Field(Section):
             levels=tuple(common_levels(values)) if kind == "text" else (),
             usual=rounded_range(values) if kind == "number" and len(values) else None,
         )
+        codes = described.read(marks)[0]
+        missing = [code for code in codes[~pd.isna(codes)].tolist() if not (values == code).any()]
+        return described.model_copy(update={"missing": tuple(missing)})
 
     @property
     def expected(self) -> str:
@@ -48,12 +54,18 @@ class Field(Section):
 
     def read(self, values: pd.Series | Sequence[Any]) -> tuple[np.ndarray, list[int]]:
         """The array, and the rows whose value is of the wrong type."""
+        array, wrong = self._parse(values)
+        for code in self.missing:
+            array[array == code] = None
+        return array, wrong
+
+    def _parse(self, values: pd.Series | Sequence[Any]) -> tuple[np.ndarray, list[int]]:
         if isinstance(values, pd.Series):
             if self.kind != "text" and kind_of(values) == self.kind and not getattr(values.dtype, "tz", None):
                 array = to_array(values)
                 return np.where(np.isinf(array), np.nan, array), np.flatnonzero(np.isinf(array)).tolist()
             codes, distinct = pd.factorize(values.astype(object).map(_hashable) if values.dtype == object else values)
-            array, wrong = self.read([*distinct.tolist(), None])
+            array, wrong = self._parse([*distinct.tolist(), None])
             return array[codes], np.flatnonzero(np.isin(codes, wrong)).tolist()
         parse = self._number if self.kind == "number" else self._text if self.kind == "text" else self._date
         parsed: list[float | str | None] = []

@@ -61,8 +61,12 @@ def _contract(checked: Checked, question: Question, fit: ArmFit) -> Contract:
         population.append(Condition(expression=f"`{at_risk.prevalent}` == 0", text=text))
     named = [*(fit.predictors or cohort.predictors), *sorted(columns_in(each.expression for each in population))]
     formulas = formulas_for(study.derive, named)
+    marks = [*dict.fromkeys(mark for table in study.tables.values() if not table.time for mark in table.missing)]
+    made = {*study.derive, *(feature.name for feature in cohort.features)}
     fields = {
-        name: Field.describe(cohort.column(question.outcome, name), cohort.columns.get(name, ColumnSpec()))
+        name: Field.describe(
+            cohort.column(question.outcome, name), cohort.columns.get(name, ColumnSpec()), () if name in made else marks
+        )
         for name in dict.fromkeys([*named, *sorted(columns_in(formulas.values()))])
     }
     rules = [rule for each in checked.expectations if (rule := each.rule()) and fields.keys() >= set(rule.columns)]

@@ -5,6 +5,7 @@ import pytest
 
 import prognos
 from tests.processes import server
+from tests.synthetic import lay_workspace, patients
 
 pytestmark = pytest.mark.xdist_group("trained")
 PATIENTS = [
@@ -66,3 +67,13 @@ def test_a_refusal_names_the_field_and_the_rule(service, change, field, rule):
 def test_no_prediction_is_logged_by_default(service, trained):
     assert service(PATIENTS).status_code == 200
     assert not list(trained.glob(".prognos/predictions/*"))
+
+
+def test_a_code_for_missing_means_the_same_to_a_caller_as_in_the_study(tmp_path):
+    frame = patients().assign(ward=lambda frame: frame["ward"].mask(frame.index % 9 == 0, "99"))
+    table = {"patients": {"file": "patients.csv", "missing": [-99, 99]}}
+    prognos.run(workspace=lay_workspace(tmp_path, frame.fillna({"marker": -99}), tables=table), jobs=1, trials=0)
+    model = prognos.load("ward.death/1", workspace=tmp_path)
+    coded, blank = ({"age": [70], "marker": [marker], "ward": [ward]} for marker, ward in [(-99, 99), (None, None)])
+    assert model.assess(coded)[0] == model.assess(blank)[0]
+    pd.testing.assert_frame_equal(model.predict(pd.DataFrame(coded)), model.predict(pd.DataFrame(blank)))
