@@ -12,6 +12,7 @@ from prognos.report.exhibit import Exhibit
 from prognos.report.masking import MASKED, hidden_cells, pooled_runs
 from prognos.report.style import BLUE, GREY, ORANGE, SKY, VERMILION, new_panels
 from prognos.search.arm import OutOfFold
+from prognos.stats.bins import safe_edges
 from prognos.stats.influence import Scorer
 from prognos.stats.performance import Tested
 from prognos.stats.thresholds import roc_points, youden_threshold
@@ -48,7 +49,7 @@ def analyse(context: Context) -> list[Exhibit]:
         f"{' of the first repeat' * bool(tested.repeat.any())}; risks are weighted, with 95% intervals."
     )
     figure, (left, right) = new_panels([("Threshold", ""), ("Test patients, ranked by predicted risk", "Risk")])
-    _plot_choice(left, inner, threshold)
+    _plot_choice(left, inner, threshold, min_cell)
     _plot_ranking(right, first, reading.risk, threshold, min_cell)
     for axis in left.xaxis, left.yaxis, right.xaxis, right.yaxis:
         axis.set_major_formatter(PercentFormatter(1))
@@ -70,15 +71,16 @@ def _groups(tested: Tested, reading: Reading) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=columns)
 
 
-def _plot_choice(axes: Axes, inner: OutOfFold, threshold: float) -> None:
+def _plot_choice(axes: Axes, inner: OutOfFold, threshold: float, min_cell: int) -> None:
     thresholds, found, false_alarms = roc_points(inner.label, inner.risk, inner.weight)
     grid = np.linspace(0, max(np.quantile(inner.risk, 0.995), 1.1 * threshold), 201)
+    widest, grid = grid[-1], np.r_[0, safe_edges(inner.risk, grid[1:], inner.patient, min_cell, inner.label)]
     at = np.searchsorted(-thresholds, -grid, side="right") - 1
     axes.plot(grid, found[at], color=BLUE, label="Sensitivity")
     axes.plot(grid, 1 - false_alarms[at], "-.", color=ORANGE, label="Specificity")
     axes.plot(grid, (found - false_alarms)[at], color=GREY, label="Youden's index")
     axes.axvline(threshold, linestyle="--", color=VERMILION, linewidth=1)
-    axes.set(title="Choosing the threshold, out of fold", xlim=(0, grid[-1]), ylim=(0, 1.01))
+    axes.set(title="Choosing the threshold, out of fold", xlim=(0, widest), ylim=(0, 1.01))
     axes.legend(frameon=False, loc="center right")
 
 
