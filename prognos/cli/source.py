@@ -59,5 +59,5 @@ def _yaml(text: str) -> Any:
 
     try:
         return YAML(typ="safe", pure=True).load(text)
-    except YAMLError as error:
+    except (YAMLError, ValueError) as error:
         raise InputError(f"--read: cannot read {text}. Write a list as [a, b], and pairs as {{a: b}}.") from error

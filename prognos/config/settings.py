@@ -15,7 +15,7 @@ def _ordered(limits: tuple[float, float]) -> tuple[float, float]:
 
 
 def _without_password(uri: str) -> str:
-    if re.match(r"[\w+]+://[^/:]*:.*@", uri):
+    if re.match(r"[\w+]+://[^/:]*:.*@|https?://[^/]*@|.*[?&]password=", uri):
         raise ValueError("it holds a password. Set MLFLOW_TRACKING_USERNAME and MLFLOW_TRACKING_PASSWORD instead.")
     return uri
 

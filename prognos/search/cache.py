@@ -12,6 +12,7 @@ from typing import Any
 import cloudpickle
 
 from prognos.errors import MachineError
+from prognos.tables.durable import flush
 
 
 @dataclass(frozen=True)
@@ -31,13 +32,16 @@ class Cache:
         except (OSError, EOFError, zlib.error):
             return None
 
-    def put(self, value: object, *key: object) -> None:
+    def put(self, value: object, *key: object, lasting: bool = False) -> None:
+        """What is `lasting` survives a power cut. The rest is merely done again."""
         if self.folder is None:
             return
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
             # cloudpickle, because a workspace's own method is a class that cannot be imported.
-            (self.folder / f"{short_hash(key)}.gz").write_bytes(gzip.compress(cloudpickle.dumps(value), 0))
+            (file := self.folder / f"{short_hash(key)}.gz").write_bytes(gzip.compress(cloudpickle.dumps(value), 0))
+            if lasting:
+                flush(file)
         except OSError as error:
             raise MachineError(f"Cannot write to .prognos/work: {error.strerror}.") from error
 

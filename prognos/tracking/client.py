@@ -59,4 +59,4 @@ class Client:
 
 
 def redact(text: str) -> str:
-    return re.sub(r"://[^/\s]\S*@", "://", text)
+    return re.sub(r"(?<=://)[^/\s]\S*@|(?<=password=)[^&\s]+", "", text)

@@ -38,9 +38,9 @@ class Store:
                 self._prepare(database)
             self.client = Client(self.uri)
             self.client.search_registered_models(max_results=1)
+            self.close_abandoned()
         except (MlflowException, OSError, sqlite3.Error) as error:
             raise InputError(f"Cannot open the tracking store {redact(self.uri)}: {redact(str(error))}") from None
-        self.close_abandoned()
 
     def _prepare(self, database: Path) -> None:
         with machine_faults(), self.lock("store"):
@@ -81,7 +81,7 @@ class Store:
 
     def runs_page(self, experiment: str | None = None, port: int = 5000) -> str:
         """Without `workflowType`, MLflow opens on its GenAI page."""
-        base = self.uri.rstrip("/") if self.is_server else f"http://127.0.0.1:{port}"
+        base = redact(self.uri).rstrip("/") if self.is_server else f"http://127.0.0.1:{port}"
         page = f"experiments/{experiment}/runs" if experiment else "experiments"
         return f"{base}/#/{page}?workflowType=machine_learning"
 

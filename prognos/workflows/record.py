@@ -93,7 +93,7 @@ class Record:
         tags[FINGERPRINT] = _fingerprint(self._job, context)
         strongest = strongest_predictors(sample).items()
         tags["strongest_predictors"] = ", ".join(f"{name} (AUROC {auroc:.2f})" for name, auroc in strongest)
-        self._cache.put(run.id, self._outcome, "run")
+        self._cache.put(run.id, self._outcome, "run", lasting=True)
         name = f"{self._job.project.name}.{self._outcome}"
         return self._registry.register(name, run, context.model, tags, verdict_chapter.model_card(context))
 
