@@ -21,7 +21,8 @@ def baseline(subject: Subject) -> Exhibit:
     status = subject.cohort.outcomes[subject.outcome].status
     censored = status == Status.CENSORED
     group = np.where(status == Status.EVENT, EVENT, NO_EVENT)
-    titles = ["Event", "No event or censored" if 0 < censored.sum() < min_cell else "No event"]
+    also = {"competing": (status == Status.COMPETING).any(), "censored": 0 < censored.sum() < min_cell}
+    titles = ["Event", " or ".join(["No event", *(name for name, joined in also.items() if joined)])]
     if censored.sum() >= min_cell:
         group[censored], titles = CENSORED, [*titles, "Censored"]
     members = [np.flatnonzero(group == each) for each in range(len(titles))]

@@ -3,6 +3,7 @@
 import numpy as np
 
 from prognos.evaluation.context import Context
+from prognos.report import design_text
 from prognos.report.chapters.search import RULE
 from prognos.report.masking import count_text, hidden
 from prognos.search.plan import CONSTANT, LOGISTIC, Step
@@ -10,25 +11,28 @@ from prognos.search.thinning import thin
 
 
 def describe_methods(context: Context) -> dict[str, str]:
-    """By topic, in reading order."""
+    """By topic, in reading order. A topic on which the study says nothing is empty."""
     study, sample, at_risk = context.study, context.sample, context.cohort.outcomes[context.outcome]
     repeated = len(np.unique(sample.patient)) < len(sample)
     cells = [sample.events, sample.non_events, len(sample) - sample.events - sample.non_events]
     events = count_text(sample.events, study.min_cell, bool(hidden(cells, study.min_cell)[0]))
-    outcome = f"The outcome was {context.model.question.text}."
+    outcome = f"The outcome was {context.model.question.text}. {design_text.ascertainment(study, context.outcome)}"
     if rival := study.competitor(context.outcome) or ", ".join(study.outcomes[context.outcome].competing_event):
         outcome += f" A competing event ({rival}) that came first counted as no event."
     if sample.followed:
-        names = ", ".join(map(context.label, at_risk.censoring_depends_on))
+        names = "; ".join(map(context.label, at_risk.censoring_depends_on))
         source = f"a ridge Cox model of censoring on {names}" if names else "the reverse Kaplan-Meier estimate"
         outcome += (
             " Patients lost before the horizon had no weight, and the others were weighted by the inverse of their "
             f"chance of being followed, from {source}."
         )
     return {
+        "dates": design_text.dates(study),
+        "eligibility": design_text.eligibility(study, context.outcome, bool(at_risk.prevalent)),
         "size": f"The analysis had {len(sample):,} {'rows, some from the same patient' if repeated else 'patients'}, "
         f"with {events} events and {sample.predictors.shape[1]:,} candidate predictors.",
         "outcome": outcome,
+        "histories": design_text.histories(study),
         "predictors": "Categories became indicators against their commonest level, with rare levels pooled or counted "
         "as that level. Each preparation step was fitted on training patients alone.",
         "search": _search(context),

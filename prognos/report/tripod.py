@@ -93,12 +93,11 @@ def _answered(context: Context, methods: Mapping[str, str]) -> dict[str, str]:
 
 def _begun(context: Context, methods: Mapping[str, str]) -> dict[str, str]:
     study, validation = context.study, context.validation
-    rules = "; ".join(study.include) or "none"
     which = "the registered model" if context.assessment.chosen.name == LOGISTIC else "the logistic baseline"
     timing = "declares" if study.known_at_index else "does not declare"
     begun = {
         "1": f"A prediction model for {context.model.question.text}: development and internal validation.",
-        "6b": f"Conditions for inclusion: {rules}. The cohort's flow lists every exclusion.",
+        "6b": f"{methods['eligibility']} The cohort's flow lists every exclusion.".strip(),
         "7": f"The data were checked against {len(validation.checks)} rules, with {len(validation.warnings)} warnings.",
         "8a": methods["outcome"],
         "9b": f"study.yaml lists the predictors, and {timing} that all are known at the moment of prediction.",
@@ -111,6 +110,8 @@ def _begun(context: Context, methods: Mapping[str, str]) -> dict[str, str]:
         "22": f"The model is saved as model.json and risk.onnx. logistic_equation.csv is the equation of {which}.",
         "27a": "The saved model checks each patient's inputs, and gives a reason in place of a risk for refused ones.",
     }
+    if methods["dates"]:
+        begun["5b"] = methods["dates"]
     if context.protocol.evaluation.scheme == "site":
         begun["12d"] = f"The procedure was evaluated by {context.assessment.text}."
     return begun

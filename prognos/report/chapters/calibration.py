@@ -35,7 +35,8 @@ def chapter(subject: Subject) -> Chapter:
     texts = {TITLES[name]: estimate_text(each) for name, each in index.items()}
     table.loc[len(table)] = ["Integrated calibration index", *(texts[title] for title in table.columns[1:])]
     measures = (
-        "Ideally the slope, observed over expected and scaled Brier score are 1, and the others 0. The intercept is "
+        "Ideally the slope and observed over expected are 1, and the intercept and the index 0. The scaled Brier score "
+        "is the share of the constant risk's error that is removed, and is often small. The intercept is "
         "fitted with the slope fixed at 1. The index is the mean distance between the smooth curve and the diagonal; "
         f"noise alone raises it, and its interval is conservative. {CONDITIONAL}"
     )

@@ -33,4 +33,4 @@ def chapter(context: Context, command: str, data_digest: str) -> Chapter:
         Exhibit("tripod_ai", "TRIPOD+AI checklist", caption, items),
         Exhibit("reproduction", "Repeating this run", repeat, pd.DataFrame(facts.items(), columns=["Item", "Value"])),
     )
-    return Chapter("Reporting", (" ".join(methods.values()),), exhibits)
+    return Chapter("Reporting", (" ".join(filter(None, methods.values())),), exhibits)
