@@ -40,3 +40,13 @@ def succession(changes: Iterable[Change]) -> list[int | None]:
                 pass
         line.append(change.version)
     return line
+
+
+def withdrawn(changes: Iterable[Change]) -> dict[int | None, Change]:
+    """The versions that a rollback took out of Production and that have not been back, each with that rollback."""
+    found: dict[int | None, Change] = {}
+    for change in in_effect(changes):
+        found.pop(change.version, None)
+        if change.action == "rolled back":
+            found[change.previous] = change
+    return found

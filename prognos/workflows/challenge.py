@@ -10,6 +10,7 @@ from prognos.evaluation.criteria import Criterion
 from prognos.evaluation.head_to_head import Comparison, Contender, Patients, compare, training_rows
 from prognos.evaluation.succession import better, interchangeable
 from prognos.stats.estimate import Estimate
+from prognos.tracking.changes import withdrawn
 from prognos.tracking.registry import Registry, Version
 from prognos.workflows.known_patients import evidence_file
 
@@ -36,8 +37,11 @@ def challenge(
 
 
 def _repeats(registry: Registry, version: Version, champion: Version) -> tuple[Criterion, ...]:
-    """Seeds differ by luck, so one in a number of reruns would win."""
-    undone = {change.previous for change in registry.changes(version.name) if change.action == "rolled back"}
+    """Seeds differ by luck, so one in a number of reruns would win. And a rollback stands until it is overruled."""
+    undone = withdrawn(registry.changes(version.name))
+    if rollback := undone.get(version.number):
+        text = f"it was rolled back by {rollback.user}: {rollback.reason}".removesuffix(": ")
+        return (Criterion("differs", False, text),)
     for other in registry.versions(version.name):
         same = FINGERPRINT in other.tags and other.tags[FINGERPRINT] == version.tags.get(FINGERPRINT)
         if same and other.number != version.number and other.number in {champion.number, *undone}:

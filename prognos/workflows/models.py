@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from prognos.tracking.changes import in_effect
+from prognos.tracking.changes import in_effect, withdrawn
 from prognos.tracking.registry import Registry
 from prognos.tracking.runs import read_estimates
 
@@ -31,6 +31,8 @@ def list_versions(registry: Registry) -> list[Listed]:
             reason = version.tags.get("verdict.reason", "")
             if changes and (last := changes[-1]).version == version.number:
                 reason = _WHY.get(last.action, "{reason}").format(user=last.user, reason=last.reason).removesuffix(": ")
+            elif undone := withdrawn(changes).get(version.number):
+                reason = f"rolled back by {undone.user}: {undone.reason}".removesuffix(": ")
             elif version.stage == "Archived" and any(change.version == version.number for change in changes):
                 reason = "no longer in Production: see `prognos history`"
             if parent := version.tags.get("recalibrated_from"):

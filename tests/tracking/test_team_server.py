@@ -72,9 +72,9 @@ def test_a_colleague_without_the_evidence_serves_evaluates_and_promotes(home, us
     log_in(1)
     patients(3000, seed=7).to_csv(tmp_path / "new.csv", index=False)
     assert cli(tmp_path, "promote", "ward.death/2", "--json").json["promoted"]
-    assert cli(tmp_path, "rollback", "ward.death").status == 0
-    compared = cli(tmp_path, "promote", "ward.death/2", "--on", "new.csv", "--json").json["criteria"][-1]
+    compared = cli(tmp_path, "promote", "ward.death/1", "--on", "new.csv", "--json").json["criteria"][-1]
     assert "of another file" in compared["text"]
+    assert cli(tmp_path, "rollback", "ward.death").status == 0
     assert cli(tmp_path, "promote", "ward.death/2", "--force", "--reason", "agreed").status == 0
     evaluated = cli(tmp_path, "evaluate", "ward.death", "new.csv", "--json").json
     assert evaluated["metrics"]["auroc"] > 0.7 and "could not be looked for" in " ".join(evaluated["notes"])

@@ -47,7 +47,9 @@ def test_approval_refusal_rollback_and_history(ward, cli):
     assert "a complaint" in cli(ward, "history", "ward.death").out
 
     shutil.rmtree(ward / ".prognos/evidence")
-    assert cli(ward, "promote", "ward.death/2").status == 0
+    again = cli(ward, "promote", "ward.death/2")
+    assert again.status == 4 and "it was rolled back by" in again.out and "rolled back by" in cli(ward, "models").out
+    assert cli(ward, "promote", "ward.death/2", "--force", "--reason", "the complaint was settled").status == 0
     patients(2000, seed=5).to_csv(ward / "recent.csv", index=False)
     assert cli(ward, "promote", "ward.death/1", "--json").json["reason"] == worse.json["reason"]
     assert cli(ward, "promote", "ward.death/3", "--force", "--reason", "a trial").status == 0
