@@ -80,7 +80,7 @@ class Contract(Section):
             yield name, "missing", f"{name} is missing, so the risk is estimated without it", False, missing
             if field.usual:
                 low, high = field.usual
-                message = f"{name} is outside the range that was usual in training, {low:g} to {high:g}"
+                message = f"{name} is outside the range that was usual in training, {low:g} to {high:g}: check its unit"
             else:
                 message = f"{name} has a level that was rare or absent in training"
             yield name, "unusual", message, False, unusual

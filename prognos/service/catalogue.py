@@ -12,8 +12,8 @@ from prognos.service.champions import Served
 
 
 class Input(Field):
-    required: bool
-    """Whether null is refused."""
+    nullable: bool
+    """Whether null is accepted. The field itself is always required."""
     minimum: float | None
     """A lower value is refused."""
     maximum: float | None
@@ -65,7 +65,7 @@ def _input(field: Field, contract: Contract) -> Input:
     hard = [rule for rule in rules if rule.critical and (rule.low, rule.high) != (-FINITE, FINITE)]
     return Input(
         **field.model_dump(),
-        required=any(rule.kind == "not_null" for rule in hard) or field.name in _deciding(contract),
+        nullable=all(rule.kind != "not_null" for rule in hard) and field.name not in _deciding(contract),
         minimum=max((rule.low for rule in hard if rule.low is not None), default=None),
         maximum=min((rule.high for rule in hard if rule.high is not None), default=None),
         choices=_choices(field, [rule for rule in rules if rule.kind == "in_set"]),

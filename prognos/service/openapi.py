@@ -72,7 +72,7 @@ def _patient(contract: Contract) -> dict[str, Any]:
 def _property(field: Input, *, closed: bool) -> dict[str, Any]:
     kind = "number" if field.kind == "number" else "string"
     schema: dict[str, Any] = {
-        "type": kind if field.required else [kind, "null"],
+        "type": [kind, "null"] if field.nullable else kind,
         "title": field.label,
         "description": "; ".join(filter(None, [field.unit, *map(": ".join, field.meanings.items())])) or None,
     }
@@ -81,7 +81,7 @@ def _property(field: Input, *, closed: bool) -> dict[str, Any]:
     if field.kind == "date":
         schema["format"] = "date"
     elif closed and field.choices:
-        schema["enum"] = [*field.choices, *[None] * (not field.required)]
+        schema["enum"] = [*field.choices, *[None] * field.nullable]
     else:
         schema["examples"] = field.choices or list(field.levels) or None
     return {key: value for key, value in schema.items() if value is not None}

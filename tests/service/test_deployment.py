@@ -166,7 +166,7 @@ def test_an_answer_gives_the_group_and_on_request_the_contributions(registry, cl
 
 def test_the_catalogue_and_openapi_follow_the_contract(client):
     age, marker, _ = client.get("/models").json()["models"][0]["inputs"]
-    assert (age["required"], age["minimum"], age["maximum"], marker["required"]) == (True, 0, 120, False)
+    assert (age["nullable"], age["minimum"], age["maximum"], marker["nullable"]) == (False, 0, 120, True)
     schema = client.get("/openapi.json").json()["components"]["schemas"][f"{NAME}.Patient"]
     assert schema["required"] == list(PATIENT)
     assert [each["type"] for each in schema["properties"].values()] == [

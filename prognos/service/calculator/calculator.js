@@ -50,26 +50,28 @@ function optionsOf(input) {
   if (!choices.length) return [];
   const flag = choices.length === 2 && choices.includes(0) && choices.includes(1);
   const meanings = new Map(Object.entries(input.meanings));
-  const options = (flag ? [1, 0] : choices).map((value) => ({
+  const ordered = [...choices].sort(input.kind === "text" ? new Intl.Collator("en", { numeric: true }).compare : (a, b) => a - b);
+  const options = (flag ? [1, 0] : ordered).map((value) => ({
     value,
     text: meanings.get(String(value)) ?? (flag ? ["No", "Yes"][value] : String(value)),
   }));
   // Rare categories are not listed, and are not the same as unknown.
-  if (input.kind === "text") options.push({ value: OTHER, text: "Another…" });
-  return input.required ? options : [...options, { value: null, text: "Unknown" }];
+  const yesOrNo = /^(no,yes|false,true)$/i.test(ordered.join());
+  if (input.kind === "text" && !yesOrNo) options.push({ value: OTHER, text: "Another…" });
+  return input.nullable ? [...options, { value: null, text: "Unknown" }] : options;
 }
 
 function rangeOf({ usual, minimum, maximum }) {
   const limits = [minimum ?? "up", maximum === null ? "or more" : `to ${maximum}`];
   const limited = minimum !== null || maximum !== null;
-  return [usual && `Cohort: ${usual[0]} to ${usual[1]}.`, limited && `Accepted: ${limits.join(" ")}.`];
+  return [usual && `Usual: ${usual[0]} to ${usual[1]}.`, limited && `Accepted: ${limits.join(" ")}.`];
 }
 
 function buildField(input, position) {
   const id = `field-${position}`;
   const options = optionsOf(input);
   const title = capital(input.label) + (input.unit ? ` (${input.unit})` : "");
-  const hints = [input.required && "Required.", ...(options.length || input.kind !== "number" ? [] : rangeOf(input))];
+  const hints = [!input.nullable && "Required.", ...(options.length || input.kind !== "number" ? [] : rangeOf(input))];
   const notes = [
     element("p", { id: `${id}-hint`, class: "hint" }, hints.filter(Boolean).join(" ")),
     element("p", { id: `${id}-error`, class: "error" }),
@@ -78,7 +80,7 @@ function buildField(input, position) {
   let selected = () => -1;
   const chosen = () => {
     const index = selected();
-    if (index < 0) throw new Unreadable(input.required ? "Choose an answer." : "Choose an answer, or Unknown.");
+    if (index < 0) throw new Unreadable(input.nullable ? "Choose an answer, or Unknown." : "Choose an answer.");
     if (options[index].value !== OTHER) return options[index].value;
     if (!other.value.trim()) throw new Unreadable("Write the other value.");
     return other.value.trim();
@@ -106,7 +108,7 @@ function buildField(input, position) {
   node ??= element("div", { class: "field" }, element("label", { for: id }, title), control, ...notes);
   if (options.some(({ value }) => value === OTHER)) notes[0].before(other);
   control.setAttribute("aria-describedby", notes.map((note) => note.id).join(" "));
-  control.setAttribute("aria-required", input.required);
+  control.setAttribute("aria-required", !input.nullable);
   const mark = (message) => {
     notes[1].textContent = message;
     control.ariaInvalid = message ? "true" : null;
@@ -124,7 +126,7 @@ function readPatient() {
   for (const { input, read } of fields) {
     try {
       const value = read();
-      if (value === null && input.required) throw new Unreadable("Enter a value: the model needs it.");
+      if (value === null && !input.nullable) throw new Unreadable("Enter a value: the model needs it.");
       entries.push([input.name, value]);
     } catch (error) {
       if (!(error instanceof Unreadable)) throw error;
