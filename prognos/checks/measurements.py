@@ -71,7 +71,9 @@ _FITTING = 0.9
 
 
 def words_of(name: str) -> list[str]:
-    name = "".join(letter for letter in unicodedata.normalize("NFD", name) if not unicodedata.combining(letter))
+    # The compatibility form also makes m² into m2, and the micro sign into mu.
+    letters = unicodedata.normalize("NFKD", name).replace("\N{GREEK SMALL LETTER MU}", "u")
+    name = "".join(letter for letter in letters if not unicodedata.combining(letter))
     return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", name).casefold())
 
 

@@ -48,17 +48,18 @@ def init(
     example: Annotated[str | None, typer.Option(metavar="NAME", help="Lay a bundled project instead.")] = None,
     as_json: Json = False,
 ) -> None:
-    """Draft a project and its suite from a table, asking nothing."""
+    """Draft a project and its suite from a table, asking nothing. Alone, lay a workspace for a study that you write."""
     from prognos.cli import init_printing, printing
     from prognos.config.workspace import Workspace
     from prognos.drafting.request import Request
-    from prognos.workflows.init import init, lay_example
+    from prognos.workflows.init import init, lay_example, lay_workspace
 
-    if example is not None:
-        others = (file, outcome, event, no_event, competing_event, name, id, exclude, time, index, horizon, unit, read)
-        if any(others) or known_at_index:
+    options = (outcome, event, no_event, competing_event, name, id, exclude, time, index, horizon, unit, read)
+    drafts = bool(file) or any(options) or known_at_index
+    if example is not None or not drafts:
+        if drafts:
             raise InputError("--example goes with no file, and no other option but --json.")
-        written = lay_example(Workspace(), example)
+        written = lay_workspace(Workspace()) if example is None else lay_example(Workspace(), example)
         if as_json:
             print_json({"project": example, "written": list(map(str, written))})
         else:

@@ -12,9 +12,13 @@ if TYPE_CHECKING:
     from prognos.workflows.init import Drafted
 
 
-def print_example(name: str, written: Sequence[Path]) -> None:
-    _wrapped(f"Wrote {', '.join(map(str, written))}.")
-    out.print(f"\nNext:\n  mlflow run . -P project={name}")
+def print_example(name: str | None, written: Sequence[Path]) -> None:
+    _wrapped(f"Wrote {', '.join(map(str, written))}." if written else "This folder is a workspace already.")
+    if name:
+        out.print(f"\nNext:\n  mlflow run . -P project={name}")
+    else:
+        out.print("\nNext, write projects/NAME/study.yaml and run `prognos check NAME`. Or draft one from a table:")
+        out.print("  prognos init FILE --outcome COLUMN")
 
 
 def print_drafted(drafted: "Drafted") -> None:

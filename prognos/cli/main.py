@@ -34,9 +34,8 @@ def run_command(arguments: Sequence[str] | None) -> int:
         return error.exit_status
     except SystemExit as end:
         if end.code == INTERRUPTED:
-            print(
-                "Stopped. Whatever had finished is kept, and a run continues if it is started again.", file=sys.stderr
-            )
+            resumes = (arguments or sys.argv[1:])[0] == "run"
+            print("Stopped." + " Finished work is kept, and the same command continues." * resumes, file=sys.stderr)
         elif end.code == InputError.exit_status and "--json" in (arguments or sys.argv):
             print(json.dumps({"error": "Bad usage. Standard error says what is wrong."}))
         return int(end.code or 0)

@@ -144,13 +144,15 @@ def _outcomes(request: Request, table: Table) -> dict[str, dict[str, Any]]:
     frame, outcomes = table.frame, dict[str, dict[str, Any]]()
     for column in dict.fromkeys(request.outcomes):
         name = safe_name(column, "outcome", outcomes)
+        label = {"label": column} if " " in column else {}
         if kind_of(frame[column]) == "date":
             if request.index is None:
                 raise InputError(
                     f"--outcome: '{column}' holds dates. Add --index COLUMN (the date of prediction), "
-                    "--time COLUMN (the date of last contact) and --horizon."
+                    "--time COLUMN (the date of last contact) and --horizon. For one index date, or for tables of "
+                    "dated lines, run `prognos init` alone and write the study as in the manual's page on histories."
                 )
-            outcomes[name] = {"date": column}
+            outcomes[name] = {"date": column} | label
             continue
         labels = table.columns[column].values if column in table.columns else None
         keys = {
@@ -159,5 +161,5 @@ def _outcomes(request: Request, table: Table) -> dict[str, dict[str, Any]]:
             "no_event": request.values_for(column, request.no_event),
             "competing_event": request.values_for(column, request.competing_event),
         }
-        outcomes[name] = {key: value for key, value in keys.items() if value}
+        outcomes[name] = {key: value for key, value in keys.items() if value} | label
     return outcomes

@@ -47,8 +47,11 @@ class Drafted:
 def lay_example(workspace: Workspace, name: str) -> list[Path]:
     files = bundled.example_files(workspace.root, name)
     _require_free(workspace, name, "Lay the example in another folder.")
-    files |= bundled.workspace_files(workspace.root)
-    ignored = _ignored(workspace, None)
+    return lay_workspace(workspace, files)
+
+
+def lay_workspace(workspace: Workspace, files: dict[Path, str] | None = None) -> list[Path]:
+    files, ignored = (files or {}) | bundled.workspace_files(workspace.root), _ignored(workspace, None)
     with laid(files, ignored):
         return [*files, *ignored]
 

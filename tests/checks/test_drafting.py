@@ -7,8 +7,9 @@ import pytest
 
 from prognos.checks.drafting import draft_suite, write_suite
 from prognos.checks.gate import validate
+from prognos.checks.measurements import recognise
 from prognos.checks.suite import Suite, load_suite
-from prognos.config.study import Study
+from prognos.config.study import ColumnSpec, Study
 from prognos.tables.arrays import to_arrays
 from tests.synthetic import patients
 
@@ -139,3 +140,10 @@ def test_only_the_pressures_of_the_cardiovascular_table_are_refused(public_data)
     found = refused(document := draft(frame), frame)
     assert found[(frame["ap_hi"] > 400) | (frame["ap_lo"] >= 1000) | (frame["ap_hi"] < 0)].all()
     assert not refused(document, frame.drop(columns=["ap_hi", "ap_lo"])).any()
+
+
+@pytest.mark.parametrize(
+    "name", ["Creatinine (\u00b5mol/L)", "Creatinine (\u03bcmol/L)", "BMI (kg/m\u00b2)", "Temp (\u00b0C)"]
+)
+def test_a_unit_in_its_proper_signs_does_not_hide_a_measurement(name):
+    assert recognise(name, ColumnSpec()) is not None

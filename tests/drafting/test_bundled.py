@@ -47,3 +47,9 @@ def test_among_several_projects_one_must_be_named(tmp_path):
     assert to_arguments(["run", "", "--outcome", ""]) == ["run"]
     with pytest.raises(InputError, match="Choose from: a, b"):
         Workspace(tmp_path).project()
+
+
+def test_init_alone_lays_a_workspace_with_no_project(cli, tmp_path):
+    assert "projects/NAME/study.yaml" in cli(tmp_path, "init").out
+    assert (tmp_path / "MLproject").exists() and not Workspace(tmp_path).project_names()
+    assert "already" in cli(tmp_path, "init").out
