@@ -144,7 +144,7 @@ def _outcomes(request: Request, table: Table) -> dict[str, dict[str, Any]]:
     frame, outcomes = table.frame, dict[str, dict[str, Any]]()
     for column in dict.fromkeys(request.outcomes):
         name = safe_name(column, "outcome", outcomes)
-        label = {"label": column} if " " in column else {}
+        label = {"label": column} if len(column.split()) > 1 else {}
         if kind_of(frame[column]) == "date":
             if request.index is None:
                 raise InputError(

@@ -47,11 +47,8 @@ def _lines(draft: Draft, keys: dict[str, Any]) -> Iterator[str]:
     else:
         yield "# Every outcome is taken as completely observed. If patients were followed for different times:"
         yield "# follow_up: {time: COLUMN, horizon: 365, unit: days}"
-    yield from (
-        "",
-        "# Each gets its own model. `event` lists the values that count as the event, and `label` names it.",
-        "outcomes:",
-    )
+    yield from ("", "# Each gets its own model. `event` lists the values that are the event, and `label` names it.")
+    yield "outcomes:"
     yield from (*_entries(keys["outcomes"]), "")
     if formula := age_formula(draft):
         yield "# For the age at the index, take the # off the next line, and add its name to the predictors."

@@ -66,8 +66,8 @@ def run_unit(unit: Unit, seconds: float | None = None, cache: Cache | None = Non
     effort = Effort(deadline=deadline_in(seconds), cache=cache or Cache())
     if unit.split is None:
         return [ArmResult(None, fit) for fit in fit_arms(unit.sample, unit.arms, unit.seed, effort)]
-    train, test = unit.split.train_sample(unit.sample), unit.split.test_sample(unit.sample)
-    fits = fit_arms(train, unit.arms, unit.seed, effort)
+    train = unit.split.train_sample(unit.sample)
+    fits, test = fit_arms(train, unit.arms, unit.seed, effort), unit.split.test_sample(unit.sample)
     seen = train.take(np.arange(min(len(train), SCORED_TRAINING_ROWS) * unit.score_training))
     seen_columns, test_columns = (to_arrays(part.predictors, part.predictors.columns) for part in (seen, test))
 

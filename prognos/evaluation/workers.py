@@ -54,7 +54,8 @@ class Workers:
 
     def _light(self, unit: Unit) -> Unit:
         """With its rows' places in the cohort, and without their predictors."""
-        places = self.index.get_indexer(unit.sample.predictors.index)
+        rows = unit.sample.predictors.index
+        places = pd.RangeIndex(len(rows)) if rows.equals(self.index) else self.index.get_indexer(rows)
         return replace(unit, sample=replace(unit.sample, predictors=pd.DataFrame(index=places)))
 
     def _finished(self, tasks: Iterable[Any]) -> Generator[_Found]:
@@ -98,7 +99,8 @@ def open_workers(predictors: pd.DataFrame, jobs: int | None, scheduler: str | No
 
 
 def _work(place: int, unit: Unit, predictors: pd.DataFrame, seconds: float | None, cache: Cache) -> _Found:
-    sample = replace(unit.sample, predictors=predictors.iloc[unit.sample.predictors.index])
+    places = unit.sample.predictors.index
+    sample = replace(unit.sample, predictors=predictors if places.equals(predictors.index) else predictors.iloc[places])
     return place, run_unit(replace(unit, sample=sample), seconds, cache)
 
 

@@ -71,7 +71,7 @@ class Encoder(Section):
         parts = [category.transform(columns[category.name]) for category in self.categories]
         if self.numbers:
             parts.insert(0, np.array([columns[name] for name in self.numbers]).T)
-        return np.ascontiguousarray(np.concatenate(parts, axis=1))
+        return np.ascontiguousarray(np.concatenate(parts, axis=1) if len(parts) > 1 else parts[0])
 
     def blocks(self, columns: Columns) -> Iterator[np.ndarray]:
         """The matrix in parts of a bounded size. There is always at least one."""

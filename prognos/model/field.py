@@ -96,11 +96,11 @@ class Field(Section):
         if isinstance(value, float):
             value = self._number(value)
         text = str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
-        return self._spellings.get(text.casefold(), text) or None
+        return self._spellings.get(text) or self._spellings.get(text.casefold(), text) or None
 
     @cached_property
     def _spellings(self) -> dict[str, str]:
-        return {level.casefold(): level for level in reversed(self.levels)}
+        return {level.casefold(): level for level in reversed(self.levels)} | {each: each for each in self.levels}
 
 
 def _hashable(value: Any) -> Any:

@@ -32,16 +32,18 @@ def locate(reading: Reading) -> Path:
     zipped = path.suffix.lower() == ".zip"
     if source.file and not (zipped and source.member):
         _require_checksum(path, source, str(path))
+    archive = path
     try:
         if zipped:
-            archive, path = path, _unzip(path, reading)
+            path = _unzip(path, reading)
             if source.member:
                 _require_checksum(path, source, f"{source.member} in {archive}")
         if path.suffix.lower() == ".gz":
             with gzip.open(path) as packed:
                 path = _unpack(packed, path.stem, reading)
     except (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, RuntimeError) as error:
-        raise InputError(f"Cannot unpack {reading.origin}: {error}. Unpack it yourself, and name the table.") from error
+        remedy = f"Delete {archive} to download it again." if source.url else "Unpack it yourself, and name the table."
+        raise InputError(f"Cannot unpack {reading.origin}: {error}. {remedy}") from error
     return path
 
 

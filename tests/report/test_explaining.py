@@ -77,7 +77,7 @@ def test_the_logged_equation_alone_gives_the_logistic_models_risks(context, tmp_
     new = pd.DataFrame({"age": [np.nan, 119], "marker": [-40, 40], "ward": ["unheard of", None], "stays": [0, np.nan]})
     frame = pd.concat([frame[:200], frame[frame["stays"] > 0], new])
     model = with_chosen(context, "logistic").assessment.chosen.ensemble
-    expected = model.risk(model.encoder.transform(to_arrays(frame, frame.columns)))
+    expected = model.risk_and_raw(to_arrays(frame, frame.columns))[0]
     assert [by_hand(table, row) for row in frame.to_dict("records")] == pytest.approx(expected, abs=1e-10)
     assert 777 not in table["Highest"].to_numpy()
 

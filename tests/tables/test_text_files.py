@@ -6,7 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from prognos.config.source import Source
+from prognos.config.study import ColumnSpec
 from prognos.errors import InputError, UnsettledError
+from prognos.model.field import Field
 from prognos.tables.read import open_relation, read_table, scan_errors
 from prognos.tables.scanning import SAMPLE_ROWS
 
@@ -187,3 +189,10 @@ def test_any_name_and_numbers_come_back_from_any_dialect(tmp_path_factory, numbe
     folder, content = tmp_path_factory.mktemp("any"), frame.to_csv(index=False, sep=marks[0], decimal=marks[1])
     pd.testing.assert_frame_equal(read(folder, content).frame, frame)
     pd.testing.assert_frame_equal(scanned(folder, content), frame)
+
+
+def test_genotypes_that_differ_only_in_case_stay_apart(tmp_path):
+    (tmp_path / "a.csv").write_text("gene,sex\n" + "AA,Male\nAa,male\naa,Male\n" * 5)
+    frame = read_table(Source(file="a.csv"), tmp_path).frame
+    assert set(frame["sex"]) == {"Male"}
+    assert Field.describe(frame["gene"], ColumnSpec()).read(frame["gene"])[0][:3].tolist() == ["AA", "Aa", "aa"]

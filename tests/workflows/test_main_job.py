@@ -69,14 +69,14 @@ def test_a_git_url_keeps_its_runs_and_models_once_the_clone_is_gone(tmp_path):
     ):
         subprocess.run(["git", *step], cwd=source, check=True, capture_output=True)
     caller.mkdir(), clones.mkdir()
+    # MLflow clones only what is not a folder, and git adds the suffix.
+    url = (tmp_path / "s").as_uri()
     patients(9).to_csv(caller / "new.csv", index=False)
     for arguments in (
         ["-P", "trials=0"],
         ["-e", "predict", "-P", "model=ward.death", "-P", "file=new.csv", "-P", "out=risks.csv"],
     ):
-        ran = command(
-            caller, "mlflow", "run", (tmp_path / "s.git").as_uri(), *arguments, **NO_CONDA, TMPDIR=str(clones)
-        )
+        ran = command(caller, "mlflow", "run", url, *arguments, **NO_CONDA, TMPDIR=str(clones))
         assert ran.returncode == 0, ran.stderr
         shutil.rmtree(clones)
         clones.mkdir()
