@@ -26,10 +26,11 @@ def test_any_name_survives_the_study_and_none_escapes_a_comment(names):
     draft = Draft(Request(Source(file="t.csv"), (outcome,)), table, dict(zip(names, roles, strict=True)))
     text, load = study_text(draft, Path("projects/t")), YAML(typ="safe", pure=True).load
 
+    label = {"label": outcome} if len(outcome.split()) > 1 else {}
     assert load(text) == {
         "format": 1,
         "tables": {"patients": {"file": "../../t.csv"}},
-        "outcomes": {safe_name(outcome, "outcome"): {"column": outcome, "event": ["1"]}},
+        "outcomes": {safe_name(outcome, "outcome"): {"column": outcome, "event": ["1"], **label}},
         "predictors": [predictor],
     }
     assert load(text.replace("\n  # - ", "\n  - "))["predictors"] == [predictor, excluded, suspect]
