@@ -56,6 +56,7 @@ class Workers:
         """With its rows' places in the cohort, and without their predictors."""
         rows = unit.sample.predictors.index
         places = pd.RangeIndex(len(rows)) if rows.equals(self.index) else self.index.get_indexer(rows)
+        assert places.min() >= 0, "a unit's rows must be the cohort's"
         return replace(unit, sample=replace(unit.sample, predictors=pd.DataFrame(index=places)))
 
     def _finished(self, tasks: Iterable[Any]) -> Generator[_Found]:

@@ -2,11 +2,12 @@ import os
 import signal
 import subprocess
 from contextlib import ExitStack
+from functools import partial
 
 import pytest
 from distributed import Client
 
-from tests.processes import free_port, started, wait_until
+from tests.processes import command, free_port, started, wait_until
 from tests.stores import end_state, lay_two_outcomes
 from tests.synthetic import lay_workspace, write_yaml
 
@@ -28,7 +29,7 @@ def cluster(tmp_path_factory, request):
 
         scheduler = start("scheduler", f"--port={port}")
         client = stack.enter_context(Client(address, timeout=90, set_as_default=False))
-        yield client, scheduler, lambda: start("worker", address, "--nthreads=1", "--no-nanny")
+        yield client, scheduler, partial(start, "worker", address, "--nthreads=1", "--no-nanny")
 
 
 def is_searching(client):
@@ -74,6 +75,23 @@ def test_a_cluster_that_fails_gets_a_message(cluster, tmp_path, lost):
         os.killpg((scheduler if lost == "scheduler" else worker).pid, signal.SIGKILL)
         errors = run.communicate(timeout=120)[1].decode()
     assert run.returncode == 1 and "the same command continues" in errors and "Traceback" not in errors
+
+
+def test_a_worker_with_other_code_is_refused_even_if_it_joins_late(cluster, tmp_path):
+    client, _, start_worker = cluster
+    first = start_worker()
+    client.wait_for_workers(1, 90)
+    (tmp_path / "other.py").write_text("import prognos\nprognos.__version__ = '0.0.1'\n")
+    arguments = "run", "--trials=5000", "--scheduler", client.scheduler.address
+    with started(lay_workspace(tmp_path), "prognos", *arguments, errors=subprocess.PIPE) as run:
+        wait_until(lambda: is_searching(client))
+        start_worker("--preload", tmp_path / "other.py")
+        os.killpg(first.pid, signal.SIGKILL)
+        late = run.communicate(timeout=180)[1].decode()
+    early = command(tmp_path, "prognos", *arguments)
+    assert run.returncode == early.returncode == 2
+    assert "has prognos 0.0.1" in late and "has prognos 0.0.1" in early.stderr
+    assert "Searching" in late and "Searching" not in early.stderr
 
 
 def test_a_malformed_address_is_bad_usage(tmp_path, cli):
