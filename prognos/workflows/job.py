@@ -4,7 +4,6 @@ import shlex
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 
 from prognos.config.protocol import Protocol
 from prognos.config.settings import Policy
@@ -17,8 +16,10 @@ class Job:
     workspace: Workspace
     project: Project
     outcomes: tuple[str, ...]
-    protocol_file: Path
+    protocol_name: str
     protocol: Protocol
+    files: Mapping[str, bytes]
+    """The study and the protocol as they were read, since the user may edit them while the run lasts."""
     policy: Policy
     budget: float | None
     jobs: int | None
@@ -53,12 +54,14 @@ def plan_job(
     if budget is not None and trials is None:
         trials = sys.maxsize
     protocol = protocol or study.protocol
+    protocol_file = workspace.protocol_file(protocol)
     return Job(
         workspace=workspace,
         project=found,
         outcomes=(outcome,) if outcome else tuple(study.outcomes),
-        protocol_file=workspace.protocol_file(protocol),
+        protocol_name=protocol_file.stem,
         protocol=workspace.protocol(protocol).with_counts(trials, repeats),
+        files={"study.yaml": found.study_file.read_bytes(), "protocol.yaml": protocol_file.read_bytes()},
         policy=workspace.policy(),
         budget=budget,
         options=options,

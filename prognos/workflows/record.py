@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import shutil
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -112,7 +111,7 @@ def _fingerprint(job: Job, context: Context) -> str:
 def _params(job: Job, digest: str, outcome: str, assessment: Assessment) -> dict[str, object]:
     return {
         "outcome": outcome,
-        "protocol": job.protocol_file.stem,
+        "protocol": job.protocol_name,
         "seed": job.project.study.seed,
         "data_digest": digest,
         "evaluation": assessment.scheme.text,
@@ -122,8 +121,8 @@ def _params(job: Job, digest: str, outcome: str, assessment: Assessment) -> dict
 
 
 def _write_inputs(folder: Path, job: Job, checked: Checked, outcome: str) -> None:
-    shutil.copyfile(job.project.study_file, folder / "study.yaml")
-    shutil.copyfile(job.protocol_file, folder / "protocol.yaml")
+    for name, content in job.files.items():
+        (folder / name).write_bytes(content)
     cohort = checked.outcome_summary(outcome) | {"notes": checked.cohort.notes}
     min_cell = job.project.study.min_cell
     cohort = mask_summary(cohort, checked.cohort.outcomes[outcome], min_cell)

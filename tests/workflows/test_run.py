@@ -1,10 +1,12 @@
 import os
 import signal
+from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import prognos
+from prognos.workflows.progress import Progress
 from tests.processes import started, wait_until
 from tests.stores import client_of
 from tests.synthetic import lay_workspace, patients
@@ -73,3 +75,15 @@ def test_a_promotion_by_alias_moves_the_stage_too(cli, tmp_path):
     client.set_registered_model_alias("ward.death", "champion", "1")
     assert "outside the gate" in cli(tmp_path, "models").out
     assert client.get_model_version("ward.death", "1").current_stage == "Production"
+
+
+def test_a_study_that_is_edited_while_it_runs_is_logged_as_it_was_read(tmp_path):
+    file = lay_workspace(tmp_path) / "projects/ward/study.yaml"
+    as_read = file.read_bytes()
+
+    class Editing(Progress):
+        def step(self, *_):
+            file.write_text("half: [typed")
+
+    (outcome,) = prognos.run(workspace=tmp_path, jobs=1, trials=0, progress=Editing()).outcomes
+    assert Path(outcome.report).with_name("study.yaml").read_bytes() == as_read
