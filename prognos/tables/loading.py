@@ -74,8 +74,10 @@ def _levels(cells: Cells, as_written: bool) -> pa.Array:
     """Labels that differ only in case, spaces or a final full stop take their commonest spelling."""
     keys = pc.utf8_lower(pc.utf8_normalize(cells.values, "NFKC"))
     keys = pc.replace_substring_regex(pc.utf8_rtrim(keys, "."), r"\s\s+", " ")
-    if any(_is_heterozygous(label) for label in cells.matching("[A-Za-z]{2}").values.to_pylist()):
-        return cells.values
+    # Beside Aa, the genotypes AA and aa are not other spellings of it.
+    pairs = cells.matching("[A-Za-z]{2}").values.to_pylist()
+    genes = pa.array([pair.lower() for pair in pairs if pair[0] == pair[1].swapcase()], keys.type)
+    keys = pc.if_else(pc.is_in(keys, genes), cells.values, keys)
     distinct = pc.unique(keys).drop_null()
     if len(distinct) <= 2 and set(distinct.to_pylist()) <= set(_ANSWERS):
         return pa.array([_ANSWERS.get(key) for key in keys.to_pylist()], pa.string())
@@ -87,8 +89,3 @@ def _levels(cells: Cells, as_written: bool) -> pa.Array:
             uses[key, " ".join(value.split())] += count
     commonest = dict(sorted(sorted(uses, reverse=True), key=uses.__getitem__))
     return pa.array([commonest.get(key) for key in keys.to_pylist()], pa.string())
-
-
-def _is_heterozygous(label: str) -> bool:
-    """Beside Aa, the genotypes AA and aa are not other spellings of it."""
-    return label[0] == label[1].swapcase()

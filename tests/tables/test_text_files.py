@@ -192,7 +192,7 @@ def test_any_name_and_numbers_come_back_from_any_dialect(tmp_path_factory, numbe
 
 
 def test_genotypes_that_differ_only_in_case_stay_apart(tmp_path):
-    (tmp_path / "a.csv").write_text("gene,sex\n" + "AA,Male\nAa,male\naa,Male\n" * 5)
+    (tmp_path / "a.csv").write_text("gene,sex\n" + "AA,Male\nAa,male\naa,Male\n" * 5 + "none,Male\nNone,Male\n")
     frame = read_table(Source(file="a.csv"), tmp_path).frame
-    assert set(frame["sex"]) == {"Male"}
+    assert set(frame["sex"]) == {"Male"} and frame["gene"].nunique() == 4
     assert Field.describe(frame["gene"], ColumnSpec()).read(frame["gene"])[0][:3].tolist() == ["AA", "Aa", "aa"]
