@@ -7,6 +7,7 @@ from prognos.config.expression import is_missing
 from prognos.model.contract import Contract
 from prognos.model.reference import Histogram, Reference
 from prognos.stats.bins import safe_edges
+from prognos.stats.rounding import digits_for
 
 _SHARES = np.linspace(0.05, 0.95, 19)
 _MAX_LEVELS = 30
@@ -52,9 +53,8 @@ def histogram(values: np.ndarray, patient: np.ndarray, min_cell: int) -> Histogr
 
 
 def _digits(values: np.ndarray) -> int:
-    """Of a step that is between a tenth and a hundredth of the values' spread."""
     spreads = (float(np.ptp(np.quantile(values, [tail, 1 - tail]))) for tail in (0.25, 0.05, 0))
-    return 1 - int(np.floor(np.log10(next(filter(None, spreads), 1))))
+    return digits_for(next(filter(None, spreads), 0))
 
 
 def _round_edges(values: np.ndarray) -> np.ndarray:

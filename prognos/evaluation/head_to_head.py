@@ -10,9 +10,9 @@ from prognos.cohort.sample import Sample
 from prognos.evaluation.evidence import input_keys, patient_keys
 from prognos.model.risk_model import RiskModel
 from prognos.stats.estimate import Estimate
+from prognos.stats.metrics import patient_log_loss
 from prognos.stats.performance import MIN_IN_CLASS, Draws
 
-_EPSILON = 1e-15
 # Inputs tell patients apart when this share of the rows is distinct.
 _DISTINCT = 0.9
 
@@ -75,13 +75,13 @@ def compare(challenger: Contender, champion: Contender, patients: Patients, on: 
 
 def training_rows(evidence: pd.DataFrame) -> pd.DataFrame:
     """Each row once, with its loss for either outcome. Losses are averaged over repeats, and risks never are."""
-    risk = evidence["risk"].clip(_EPSILON, 1 - _EPSILON)
+    risk = evidence["risk"].to_numpy()
     # One patient's rows share a fold, so they come in the same order in each repeat.
     rows = evidence.assign(
         inputs=evidence["inputs"].fillna(0).astype("uint64"),
         visit=evidence.groupby(["patient", "repeat"]).cumcount(),
-        if_event=-np.log(risk),
-        if_none=-np.log1p(-risk),
+        if_event=patient_log_loss(np.ones_like(risk), risk),
+        if_none=patient_log_loss(np.zeros_like(risk), risk),
     )
     columns = {"inputs": "first", "label": "first", "weight": "mean", "if_event": "mean", "if_none": "mean"}
     return rows.groupby(["patient", "visit"], sort=False).agg(columns).reset_index()
@@ -97,8 +97,8 @@ def _losses(contender: Contender, patients: Patients) -> tuple[np.ndarray, np.nd
         same_ids = patients.source is not None and patients.source == contender.source
         loss, known = _remembered(training_rows(contender.evidence), rows, same_ids)
     if frame is not None and not known.all():
-        risk = model.assess({name: frame[name][~known] for name in model.inputs})[0].clip(_EPSILON, 1 - _EPSILON)
-        loss[~known] = -np.log(np.where(rows["label"][~known] == 1, risk, 1 - risk))
+        risk = model.assess({name: frame[name][~known] for name in model.inputs})[0]
+        loss[~known] = patient_log_loss(rows["label"].to_numpy()[~known], risk)
     return loss, known
 
 

@@ -12,6 +12,7 @@ import pydantic
 from prognos.config.section import Section
 from prognos.config.study import ColumnSpec
 from prognos.model.encoder import common_levels
+from prognos.stats.rounding import digits_for, outwards
 from prognos.tables.arrays import Kind, kind_of, to_array
 
 _EXPECTED = {"number": "a number", "text": "text", "date": "a date, written YYYY-MM-DD"}
@@ -111,6 +112,4 @@ def rounded_range(values: np.ndarray) -> tuple[float, float]:
     """The range, widened to between ten and a hundred round steps."""
     low, high = np.quantile(values, [0.001, 0.999], method="nearest")
     low, high = (low, high) if low < high else (values.min(), values.max())
-    digits = 1 - int(np.floor(np.log10(high - low or abs(high) or 1)))
-    scale = 10.0**digits
-    return round(float(np.floor(low * scale) / scale), digits), round(float(np.ceil(high * scale) / scale), digits)
+    return outwards(low, high, digits_for(high - low or abs(high)))

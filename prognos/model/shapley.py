@@ -8,6 +8,7 @@ from prognos.config.expression import Columns
 from prognos.config.section import Section
 from prognos.model.encoder import BLOCK_CELLS, MIN_LEVEL_COUNT, Encoder
 from prognos.model.function import RiskFunction
+from prognos.stats.rounding import digits_for
 
 BACKGROUND_ROWS = 32
 _MIDPOINTS = (np.arange(BACKGROUND_ROWS) + 0.5) / BACKGROUND_ROWS
@@ -88,7 +89,7 @@ def _quantiles(values: np.ndarray) -> tuple[float | None, ...]:
     # An extreme would be one patient's value.
     tail = min(MIN_LEVEL_COUNT / len(seen), 0.5)
     points = np.quantile(seen, np.clip((np.arange(count) + 0.5) / count, tail, 1 - tail), method="nearest")
-    digits = 1 - int(np.floor(np.log10(np.ptp(points) or abs(points[0]) or 1)))
+    digits = digits_for(np.ptp(points) or abs(points[0]))
     return (*points.round(digits).tolist(), *[None] * (BACKGROUND_ROWS - count))
 
 

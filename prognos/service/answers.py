@@ -75,7 +75,8 @@ def read_request(body: bytes, limits: Service) -> Request:
 def answer(served: Served, request: Request) -> Answer:
     model, question, patients, inputs = served.model, served.model.question, request.patients, served.model.inputs
     _check_names(patients, inputs)
-    columns, findings = model.contract.screen({name: [patient[name] for patient in patients] for name in inputs})
+    raw = {name: [patient[name] for patient in patients] for name in inputs}
+    risks, findings = model.assess(raw)
     if problems := [
         Problem(patient=row, field=finding.field, rule=finding.rule, message=finding.message)
         for finding in findings
@@ -88,13 +89,14 @@ def answer(served: Served, request: Request) -> Answer:
         Prediction(
             risk=risk, group=None if threshold is None else "higher" if risk >= threshold else "lower", warnings=[]
         )
-        for risk in _finite(model.function(columns)).tolist()
+        for risk in risks.tolist()
     ]
     for finding in findings:
         for row in finding.rows.tolist():
             predictions[row].warnings.append(finding.message)
     if request.explain:
-        for prediction, shares in zip(predictions, _finite(served.explainer(columns)).tolist(), strict=True):
+        explained = _finite(served.explainer(model.contract.screen(raw)[0]))
+        for prediction, shares in zip(predictions, explained.tolist(), strict=True):
             prediction.contributions = dict(zip(served.explainer.names, shares, strict=True))
     return Answer(
         model=served.version.name,

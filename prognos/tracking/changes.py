@@ -25,6 +25,9 @@ class Change(BaseModel, frozen=True):
     def key(self) -> str:
         return f"{self.step:06}.{self.token}"
 
+    def told_as(self, verb: str) -> str:
+        return f"{verb} by {self.user}: {self.reason}".removesuffix(": ")
+
 
 def in_effect(changes: Iterable[Change]) -> list[Change]:
     """In order, without those that were overtaken at the same step."""

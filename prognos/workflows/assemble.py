@@ -6,7 +6,8 @@ from prognos.cohort.sample import Sample
 from prognos.config.expression import columns_in, formulas_for
 from prognos.config.study import ColumnSpec
 from prognos.evaluation.aggregates import describe_training, histogram
-from prognos.evaluation.assessment import MODEL, Assessment, threshold_of
+from prognos.evaluation.appraisal import MODEL
+from prognos.evaluation.assessment import Assessment, threshold_of
 from prognos.model.contract import Condition, Contract, Derived
 from prognos.model.field import Field
 from prognos.model.histories import Histories

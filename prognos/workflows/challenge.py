@@ -40,8 +40,7 @@ def _repeats(registry: Registry, version: Version, champion: Version) -> tuple[C
     """Seeds differ by luck, so one in a number of reruns would win. And a rollback stands until it is overruled."""
     undone = withdrawn(registry.changes(version.name))
     if rollback := undone.get(version.number):
-        text = f"it was rolled back by {rollback.user}: {rollback.reason}".removesuffix(": ")
-        return (Criterion("differs", False, text),)
+        return (Criterion("differs", False, rollback.told_as("it was rolled back")),)
     for other in registry.versions(version.name):
         same = FINGERPRINT in other.tags and other.tags[FINGERPRINT] == version.tags.get(FINGERPRINT)
         if same and other.number != version.number and other.number in {champion.number, *undone}:

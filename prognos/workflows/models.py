@@ -2,16 +2,9 @@
 
 from dataclasses import dataclass
 
-from prognos.tracking.changes import in_effect, withdrawn
+from prognos.tracking.changes import Change, in_effect, withdrawn
 from prognos.tracking.registry import Registry
 from prognos.tracking.runs import read_estimates
-
-_WHY = {
-    "forced": "forced by {user}: {reason}",
-    "approved": "approved by {user}: {reason}",
-    "rolled back": "restored by {user}: {reason}",
-    "outside the gate": "promoted in MLflow, outside the gate",
-}
 
 
 @dataclass(frozen=True)
@@ -30,9 +23,9 @@ def list_versions(registry: Registry) -> list[Listed]:
         for version in registry.versions(name):
             reason = version.tags.get("verdict.reason", "")
             if changes and (last := changes[-1]).version == version.number:
-                reason = _WHY.get(last.action, "{reason}").format(user=last.user, reason=last.reason).removesuffix(": ")
+                reason = _why_champion(last)
             elif undone := withdrawn(changes).get(version.number):
-                reason = f"rolled back by {undone.user}: {undone.reason}".removesuffix(": ")
+                reason = undone.told_as("rolled back")
             elif version.stage == "Archived" and any(change.version == version.number for change in changes):
                 reason = "no longer in Production: see `prognos history`"
             if parent := version.tags.get("recalibrated_from"):
@@ -40,6 +33,17 @@ def list_versions(registry: Registry) -> list[Listed]:
             auroc = read_estimates(registry.store, version.run_id).get("auroc")
             listed.append(Listed(name, version.number, version.stage, auroc.value if auroc else None, reason))
     return listed
+
+
+def _why_champion(change: Change) -> str:
+    match change.action:
+        case "promoted":
+            return change.reason
+        case "outside the gate":
+            return "promoted in MLflow, outside the gate"
+        case "rolled back":
+            return change.told_as("restored")
+    return change.told_as(change.action)
 
 
 def list_changes(registry: Registry, name: str) -> list[dict[str, object]]:

@@ -4,6 +4,7 @@ import numpy as np
 
 from prognos.methods.method import Method
 from prognos.methods.steps.standardise import Standardiser, export
+from prognos.stats.rounding import digits_for, outwards
 
 
 class UnitRange(Standardiser):
@@ -13,8 +14,7 @@ class UnitRange(Standardiser):
     """
 
     def _offset_and_scale(self, values: np.ndarray) -> tuple[float, float]:
-        unit = 10 ** (np.floor(np.log10(np.ptp(values))) - 1)
-        low, high = np.floor(values.min() / unit) * unit, np.ceil(values.max() / unit) * unit
+        low, high = outwards(values.min(), values.max(), digits_for(np.ptp(values)))
         return low, high - low
 
 
