@@ -25,13 +25,13 @@ def draft_numbers(name: str, numbers: np.ndarray, spec: ColumnSpec) -> Iterator[
     # Zero is often written for "not measured", so it says nothing of the unit.
     if known and (scale := scale_of(known, values[values != 0])):
         arrest = known.zero_in_arrest and _count(values, 0, 0) > 0
-        low = 0 if arrest else scale.low
-        yield Expectation.of(BETWEEN, name, min_value=low, max_value=scale.high)
-        if inside := [code for code in codes if low <= code <= scale.high]:
+        low, high = (0, scale.high) if arrest else scale.limits(values)
+        yield Expectation.of(BETWEEN, name, min_value=low, max_value=high)
+        if inside := [code for code in codes if low <= code <= high]:
             yield Expectation.of(NOT_IN_SET, name, value_set=inside)
         if arrest:
             yield Expectation.of(NOT_IN_SET, name, "info", value_set=[0])
-        values = values[(values >= low) & (values <= scale.high)]
+        values = values[(values >= low) & (values <= high)]
     else:
         yield Expectation.of(BETWEEN, name, min_value=-FINITE, max_value=FINITE)
         if codes:

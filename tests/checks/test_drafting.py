@@ -91,6 +91,9 @@ def test_the_impossible_is_refused_even_when_the_table_holds_it(name, values, im
         ("log_creatinine", normal(0.5, 0.3)),
         ("height", uniform(1, 3)),
         ("temp", normal(98.6, 1)),
+        ("bmi_pct", uniform(0, 100)),
+        ("glucose", np.r_[12, normal(110, 15)]),
+        ("creatinine", np.r_[0, 0, normal(90, 15)]),
         ("weight", normal(3300, 500)),
         ("dosage", normal(60, 10) * np.r_[100, np.ones(1999)]),
         ("admissions", np.r_[2, 3, 9, uniform(0, 1)]),
@@ -99,6 +102,31 @@ def test_the_impossible_is_refused_even_when_the_table_holds_it(name, values, im
 def test_other_units_codes_and_lookalikes_pass(name, values):
     frame = pd.DataFrame({name: values})
     assert not refused(draft(frame), frame).any()
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "slips", "extremes"),
+    [
+        ("creatinine", normal(90, 15), [0.6, 1.1, 8], [15, 2500]),
+        ("creatinine", normal(1, 0.15), [45, 70, 400], [0.1, 28]),
+        ("glucose", normal(100, 15), [4, 18], [25, 1500]),
+        ("glucose", normal(6, 1), [70, 150], [0.8, 55]),
+        ("cholesterol", normal(220, 30), [4, 9], [40, 1200]),
+        ("hdl", normal(1.4, 0.2), [30, 90], [0.1, 5]),
+        ("hba1c", normal(48, 6), [5.5, 13], [20, 190]),
+        ("haemoglobin", normal(135, 12), [8, 17], [25, 240]),
+        ("spo2_pct", uniform(85, 100), [0.95, 1], [40]),
+        ("height", normal(170, 9), [1.7], [60, 250]),
+    ],
+)
+def test_a_value_in_the_other_unit_is_refused_and_a_real_extreme_is_not(name, values, slips, extremes):
+    found = refused(draft(pd.DataFrame({name: values})), pd.DataFrame({name: slips + extremes}, dtype=float))
+    assert found.tolist() == [True] * len(slips) + [False] * len(extremes)
+
+
+def test_a_table_that_comes_near_the_other_unit_keeps_the_widest_limits():
+    document = draft(pd.DataFrame({"glucose": np.r_[55, normal(9, 2)]}))
+    assert not refused(document, pd.DataFrame({"glucose": [75.0]})).any()
 
 
 def test_swapped_pressures_are_refused_within_one_reading_only():
