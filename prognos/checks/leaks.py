@@ -17,6 +17,7 @@ from prognos.errors import InputError, suggest
 
 # With fewer events, or fewer without, chance alone gives a high AUROC.
 _MIN_PER_CLASS = 10
+_CODED_LEVELS, _WEAK = 10, 0.6
 
 
 @dataclass(frozen=True)
@@ -34,8 +35,8 @@ def find_leaks(sample: Sample, dated: Collection[str] = ()) -> list[Leak]:
     for name in sample.predictors:
         if enough and (leak := _alone(probe, name)):
             leaks.append(leak)
-        elif name not in dated and (meaning := later_meaning(name)):
-            leaks.append(Leak((name,), "name", f"its name speaks of {meaning}"))
+        elif name not in dated and (leak := _by_name(probe, name, enough=enough)):
+            leaks.append(leak)
     suspects = {leak.columns[0] for leak in leaks}
     while found := probe.together([name for name in sample.predictors if name not in suspects]):
         leaks.append(Leak(tuple(found[0]), "together", f"together they give the outcome away (AUROC {found[1]:.3f})"))
@@ -51,6 +52,15 @@ def _alone(probe: Probe, name: str) -> Leak | None:
         text = f"whether it is missing nearly gives the outcome away (AUROC {strength:.3f})"
         return Leak((name,), "missingness", text)
     return Leak((name,), "pure_bin", pure) if (pure := probe.pure_bin(name)) else None
+
+
+def _by_name(probe: Probe, name: str, *, enough: bool) -> Leak | None:
+    """Follow-up time and cost are amounts, and bands of them would still say much about the outcome."""
+    meaning = later_meaning(name)
+    coded = meaning and enough and probe.predictors[name].nunique() <= _CODED_LEVELS
+    if coded and probe.strength(probe.numbers(name)) < _WEAK:
+        meaning = later_meaning(name, loosely=False)
+    return Leak((name,), "name", f"its name speaks of {meaning}") if meaning else None
 
 
 def strongest_predictors(sample: Sample, count: int = 5) -> dict[str, float]:

@@ -42,6 +42,28 @@ def test_names_of_follow_up_are_suspect_and_names_of_history_are_not():
     assert not any(map(later_meaning, ["age", "weight_loss", "prothrombin_time", "family history of death", "survey"]))
 
 
+def test_a_word_of_order_does_not_excuse_a_death_or_the_time_since_baseline():
+    later = ["died_before_discharge", "survival_since_diagnosis", "time_since_baseline", "days_from_baseline_to_death"]
+    assert all(map(later_meaning, [*later, "survival_times", "mort_30d"]))
+    assert not any(map(later_meaning, ["time_since_diagnosis", "cost_before", "times_pregnant", "timed_up_and_go"]))
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "suspect"),
+    [
+        ("onset_time_band", (EVEN[0] * 6).round(), False),
+        ("skipped_pills_cost", (EVEN[0] < 0.2) * 1.0, False),
+        ("onset_time_band", (NOISE - 0.6 * FRAME["died"]).round().clip(-1, 1), True),
+        ("ward_cost", EVEN[0] * 900, True),
+        ("time", (EVEN[0] * 6).round(), True),
+        ("time_years", (EVEN[0] * 6).round(), True),
+        ("readmitted", (EVEN[0] < 0.2) * 1.0, True),
+    ],
+)
+def test_a_passing_word_of_time_or_cost_is_no_alarm_in_a_weak_code(name, values, suspect):
+    assert leaks(FRAME.assign(**{name: values})) == [((name,), "name")] * suspect
+
+
 def test_a_leak_stops_the_gate_until_the_study_accepts_it(cli, tmp_path):
     frame, predictors = FRAME.assign(troponin=NOISE + 3 * FRAME["died"]), [*PREDICTORS, "troponin"]
     ran = cli(lay_workspace(tmp_path, frame, predictors=predictors), "check", "ward")
