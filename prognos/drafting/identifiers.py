@@ -3,6 +3,7 @@
 import re
 from enum import Enum
 
+import numpy as np
 import pandas as pd
 
 from prognos.drafting.names import words
@@ -84,6 +85,25 @@ def identifier(name: str, column: pd.Series) -> Identifier | None:
     else:
         shaped = distinct == len(values) >= 50 and values.min() >= 1e6 and values.max() < 10 * values.min()
     return Identifier.SHAPED if shaped else None
+
+
+def is_shared_code(name: str, frame: pd.DataFrame) -> bool:
+    """Whether a repeating `code` is a diagnosis, say, and no patient's: a patient's rows agree on sex or birth."""
+    if words(name)[-1:] not in (["code"], ["cd"]) or frame[name].nunique() >= 0.9 * frame[name].count():
+        return False
+    rows = frame.dropna(subset=name).sort_values(name, kind="stable")
+    repeated = rows[name].duplicated().to_numpy()[1:]
+    for other in frame.columns.drop(name):
+        level, distinct = pd.factorize(rows[other])
+        known = level[level >= 0]
+        # A code's description agrees with it too.
+        if not len(known) or (kind_of(rows[other]) == "text" and len(distinct) > 3):
+            continue
+        pairs = repeated & (level[1:] >= 0) & (level[:-1] >= 0)
+        by_chance = ((np.bincount(known) / len(known)) ** 2).sum()
+        if (level[1:] != level[:-1])[pairs].sum() < 0.1 * (1 - by_chance) * pairs.sum():
+            return False
+    return True
 
 
 def choose_id(frame: pd.DataFrame, found: dict[str, Identifier]) -> str | None:

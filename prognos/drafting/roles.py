@@ -33,6 +33,9 @@ def assign_roles(frame: pd.DataFrame, given: Mapping[str, Role]) -> dict[str, Ro
     free = [name for name in frame.columns if name not in given or given[name].part == "excluded"]
     unusable = {name: reason for name in free if (reason := _unusable(name, frame[name]))}
     ids = {name: kind for name in free if name not in unusable and (kind := identifiers.identifier(name, frame[name]))}
+    shaped = (name for name, kind in ids.items() if kind is identifiers.Identifier.SHAPED)
+    for name in [name for name in shaped if identifiers.is_shared_code(name, frame)]:
+        del ids[name]
     roles = {
         name: Role("excluded", unusable.get(name) or f"an identifier: {ids[name].value}")
         if name in unusable or name in ids

@@ -69,3 +69,11 @@ def test_an_id_is_recognised_by_its_values():
 
 def test_an_excluded_id_still_keeps_its_rows_together():
     assert roles({"patient_id": Role("excluded")}, patient_id=np.arange(N) // 2)["patient_id"].part == "id"
+
+
+def test_a_repeating_code_is_the_id_only_if_its_rows_agree_as_a_patients_do():
+    random = np.random.default_rng(1)
+    number = random.integers(0, 2000, 12_000)
+    columns = {"code": text(f"K{n:04}" for n in number), "meaning": text(f"disease {n}" for n in number)}
+    assert roles(**columns, male=random.integers(0, 2, len(number)))["code"].part != "id"
+    assert roles(**columns, male=number % 2)["code"].part == "id"
