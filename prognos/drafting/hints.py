@@ -12,7 +12,7 @@ _START = re.compile(r"index|baseline|admi[st]|enrol|entry|inclusion|randomi|surg
 
 
 def hints(draft: Draft) -> list[str]:
-    return [hint for hint in (_follow_up(draft), _rows(draft), _visits(draft), _age(draft)) if hint]
+    return [hint for hint in (_sheet(draft), _follow_up(draft), _rows(draft), _visits(draft), _age(draft)) if hint]
 
 
 def age_formula(draft: Draft) -> dict[str, str]:
@@ -24,6 +24,11 @@ def age_formula(draft: Draft) -> dict[str, str]:
     if not birth or not index or birth == index or kind_of(frame[index]) != "date":
         return {}
     return {safe_name("age_at_index", "", list(frame.columns)): f"(`{index}` - `{birth}`) / 365.25"}
+
+
+def _sheet(draft: Draft) -> str | None:
+    sheet = draft.request.source.sheet
+    return sheet and f"The sheet '{sheet}' was read."
 
 
 def _follow_up(draft: Draft) -> str | None:

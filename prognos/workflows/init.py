@@ -70,7 +70,7 @@ def init(workspace: Workspace, request: Request, progress: Progress = SILENT) ->
     from prognos.workflows.check import check
 
     draft = draft_study(request)
-    progress.step("Looking for leaks")
+    progress.step("Choosing the predictors")
     draft, cohort = without_leaks(draft)
 
     study_file = workspace.study_file(name)

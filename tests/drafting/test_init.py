@@ -163,3 +163,11 @@ def test_a_files_labels_say_which_code_is_the_event(cli, tmp_path):
     pyreadstat.write_sav(frame, tmp_path / "ward.sav", variable_value_labels={"status": {0: "Dead", 1: "Alive"}})
     assert cli(tmp_path, "init", "ward.sav", "--outcome", "status").status == 0
     assert cli(tmp_path, "check", "ward", "--json").json["outcomes"][0]["events"] == (frame["status"] == 0).sum()
+
+
+def test_the_sheet_is_named_and_no_step_is_announced_twice(cli, tmp_path):
+    patients(400).to_excel(tmp_path / "ward.xlsx", sheet_name="Baseline", index=False)
+    ran = cli(tmp_path, "init", "ward.xlsx", "--outcome", "died", "--read", "sheet=Baseline")
+    assert "The sheet 'Baseline' was read." in ran.out
+    steps = ran.err.splitlines()
+    assert "Looking for leaks ..." in steps and len(steps) == len(set(steps))
