@@ -129,3 +129,14 @@ def test_rates_that_give_away_a_few_patients_are_masked():
     risk = np.append(np.full(2, 0.05), np.full(58, 0.5))
     table = exhibits_of(subject_of(rows_of(np.arange(60) % 2), risk))["thresholds"].table.set_index("Threshold")
     assert table.loc["10% (chosen)"].str.startswith("masked").all()
+
+
+@given(st.integers(0, 1000))
+def test_no_two_thresholds_give_a_few_patients_away_by_subtraction(seed):
+    label, risk = simulate(150, seed)
+    table = usefulness.chapter(subject_of(rows_of(label), risk, threshold=0.31)).exhibits[1].table
+    shown = table[~table["Sensitivity, %"].str.startswith("masked")]
+    assert "31% (chosen)" in set(shown["Threshold"])
+    for column, total in ("Sensitivity, %", label.sum()), ("Specificity, %", 150 - label.sum()):
+        counts = [round(float(cell.split()[0]) * total / 100) for cell in shown[column]]
+        assert np.diff(np.unique([0, *counts, total])).min() >= 5

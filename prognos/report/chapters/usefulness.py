@@ -12,6 +12,8 @@ from prognos.evaluation.context import Subject
 from prognos.report.curve_figures import LINES, decision_plot
 from prognos.report.estimates import CONDITIONAL, estimate_text, too_few
 from prognos.report.exhibit import Chapter, Exhibit
+from prognos.report.masked_thresholds import masked_thresholds
+from prognos.report.masking import MASKED
 from prognos.stats.bins import known_rows
 from prognos.stats.classification import RATES
 from prognos.stats.curves import benefit
@@ -23,13 +25,11 @@ from prognos.stats.scales import wald
 _ROUND = np.append(np.outer([1e-5, 1e-4, 1e-3, 1e-2], [1, 2, 5]), [*np.arange(1, 10) / 10, 0.95]).round(5)
 _RATES = {f"{RATES[name].title}, %": RATES[name] for name in ("sensitivity", "specificity", "ppv", "npv")}
 _FLAGGED, _BENEFIT, _GAIN = "Flagged per 1,000", "Net benefit per 1,000", "Gain over all or none"
-_CELLS = ("non-events unflagged", "non-events flagged", "events missed", "events flagged")
 
 
 @dataclass(frozen=True)
 class _Row:
     threshold: float
-    chosen: bool
     cells: dict[str, str]
     gains: bool = False
     """The interval shows more net benefit than treating all and treating none."""
@@ -44,12 +44,14 @@ def chapter(subject: Subject) -> Chapter:
     own, scorer = appraisal.threshold[known], Scorer(tested)
     typical = float(np.quantile(own, 0.5, weights=tested.weight, method="inverted_cdf"))
     varies = own.min() < own.max()
-    chosen = _row(tested, scorer, risks[MODEL] >= own, typical, True, min_cell)
     rounds = _round_thresholds(float(np.average(tested.label, weights=tested.weight)))
-    rows = [_row(tested, scorer, risks[MODEL] >= at, at, False, min_cell) for at in rounds if varies or at != typical]
-    rows = sorted([*rows, chosen], key=lambda row: row.threshold)
+    # The chosen threshold comes first, so that its neighbours give way to it.
+    flags = [(typical, risks[MODEL] >= own), *((at, risks[MODEL] >= at) for at in rounds if varies or at != typical)]
+    secrets = masked_thresholds(tested, [flagged for _, flagged in flags], min_cell)
+    chosen, *others = (_row(tested, scorer, *each, secret) for each, secret in zip(flags, secrets, strict=True))
+    rows = sorted([*others, chosen], key=lambda row: row.threshold)
     mark = " (chosen; median over folds)" if varies else " (chosen)"
-    table = pd.DataFrame({"Threshold": _percent(row.threshold) + mark * row.chosen} | row.cells for row in rows)
+    table = pd.DataFrame({"Threshold": _percent(row.threshold) + mark * (row is chosen)} | row.cells for row in rows)
     top = max(rounds[-1], min(0.99, 1.1 * typical) if typical < 1 else 0)
     curve = (
         "Net benefit counts the events that are treated, less the non-events that are treated times the threshold's "
@@ -57,7 +59,8 @@ def chapter(subject: Subject) -> Chapter:
     )
     rates = (
         "A patient is flagged at or above the threshold. The gain is the net benefit less that of the better of "
-        f"treating all and treating none. Figures that would give away fewer than {min_cell} patients are masked. "
+        f"treating all and treating none. A row is masked if it would give away a count under {min_cell}, alone or "
+        "subtracted from another. "
         + "In the chosen row, each fold's patients are flagged by that fold's own threshold. " * bool(varies)
         + CONDITIONAL
     )
@@ -78,19 +81,9 @@ def _percent(threshold: float) -> str:
     return f"{100 * threshold:.3g}%" if np.isfinite(threshold) else "Flag nobody"
 
 
-def _row(tested: Tested, scorer: Scorer, flagged: np.ndarray, threshold: float, chosen: bool, min_cell: int) -> _Row:
-    label, flag, everybody = tested.label.astype(float), flagged.astype(float), np.ones(len(flagged))
-    # Patients in each cell of the two-by-two table, in the average repeat.
-    repeats, patient = tested.repeat.max() + 1, pd.factorize(tested.patient)[0]
-    keys = pd.unique((patient * repeats + tested.repeat) * 4 + 2 * tested.label + flagged)
-    counts = np.bincount(keys % 4, minlength=4) / repeats
-    sides = counts[:2] + counts[2:]
-    share = estimate_text(scorer.ratio(flag, everybody, "").estimate(), 0, 1000)
-    cells = {_FLAGGED: "masked" if ((sides > 0) & (sides < min_cell)).any() else share}
-    if small := [name for name, count in zip(_CELLS, counts, strict=True) if 0 < count < min_cell]:
-        # With the totals, any one rate would give all four cells away.
-        cells |= dict.fromkeys([*_RATES, _BENEFIT, _GAIN], "masked")
-        return _Row(threshold, chosen, cells | {next(iter(_RATES)): f"masked: <{min_cell} {small[0]}"})
+def _row(tested: Tested, scorer: Scorer, threshold: float, flagged: np.ndarray, secret: str) -> _Row:
+    label, flag = tested.label.astype(float), flagged.astype(float)
+    cells = {_FLAGGED: estimate_text(scorer.ratio(flag, np.ones_like(flag), "").estimate(), 0, 1000)}
     for title, rate in _RATES.items():
         cells[title] = estimate_text(scorer.ratio(*rate.terms(label, flag), rate.undefined).estimate(), 1, 100)
     net = gain = Estimate(None, reason="no threshold weighs the harms")
@@ -98,7 +91,10 @@ def _row(tested: Tested, scorer: Scorer, flagged: np.ndarray, threshold: float, 
         each = benefit(label, threshold)
         net, gain = _mean(scorer, each * flag), _mean(scorer, each * (flag - (tested.weight @ each > 0)))
     cells |= {_BENEFIT: estimate_text(net, 1, 1000), _GAIN: estimate_text(gain, 1, 1000)}
-    return _Row(threshold, chosen, cells, gains=(gain.low or 0) > 0)
+    if secret:
+        # With the totals, any one rate would give all four cells away.
+        cells = dict.fromkeys(cells, MASKED) | {_FLAGGED: f"{MASKED}: {secret}"}
+    return _Row(threshold, cells, gains=(gain.low or 0) > 0)
 
 
 def _mean(scorer: Scorer, values: np.ndarray) -> Estimate:
@@ -113,7 +109,7 @@ def _sentences(rule: Threshold, chosen: _Row, rows: list[_Row]) -> Iterator[str]
     else:
         aim = "by Youden's index" if rule == "youden" else f"for a sensitivity of {_percent(rule.sensitivity)}"
         yield f"The threshold of about {_percent(chosen.threshold)} was chosen {aim}, without the test patients."
-    if np.isfinite(chosen.threshold) and chosen.cells[_BENEFIT] != "masked":
+    if np.isfinite(chosen.threshold) and chosen.cells[_BENEFIT] != MASKED:
         flagged, found, cleared = (chosen.cells[title] for title in (_FLAGGED, *list(_RATES)[:2]))
         yield f"It flags {flagged} per 1,000 patients. In percent, sensitivity is {found} and specificity {cleared}."
     if useful := dict.fromkeys(_percent(row.threshold) for row in rows if row.gains):
