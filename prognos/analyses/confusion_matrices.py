@@ -11,7 +11,7 @@ from prognos.analyses._arm_lines import arm_label
 from prognos.analyses._ways import WAYS_TEXT, failed_text, readings, scored_arms
 from prognos.evaluation.context import Context
 from prognos.report.exhibit import Exhibit
-from prognos.report.masking import count_text, hidden_cells
+from prognos.report.masking import count_text, masking_text
 from prognos.report.style import SKY
 
 # Whether they had the event, and whether they are flagged.
@@ -35,13 +35,19 @@ def analyse(context: Context) -> list[Exhibit]:
     )
     if patients < len(patient):
         caption += " A patient with several rows counts once in each cell that any of them falls in."
-    figure = _figure(table, assessment.chosen.name, context.study.min_cell)
+    counts, min_cell = table[list(CELLS)].to_numpy(), context.study.min_cell
+    # Every matrix has the same events, and the same non-events, so a small count takes its partner with it.
+    mask = ((counts > 0) & (counts < min_cell)).reshape(-1, 2, 2).any(axis=2).repeat(2, axis=1)
+    figure = _figure(table, mask, assessment.chosen.name, min_cell)
+    for name, values, hide in zip(CELLS, counts.T, mask.T, strict=True):
+        if hide.any():
+            table[name] = table[name].astype(object).mask(hide, [count_text(each, min_cell, True) for each in values])
+    caption += f" {masking_text(min_cell)}" * bool(mask.any())
     return [Exhibit("confusion_matrices", "Confusion matrices", caption, table, figure, counts=tuple(CELLS))]
 
 
-def _figure(table: pd.DataFrame, registered: str, min_cell: int) -> Figure:
+def _figure(table: pd.DataFrame, mask: np.ndarray, registered: str, min_cell: int) -> Figure:
     """All on one pair of axes, since laying out a pair for each matrix takes seconds."""
-    mask = hidden_cells(table[list(CELLS)].to_numpy(), min_cell)
     arms = table.groupby("Arm", sort=False)
     across, down = min(ARMS_ACROSS, len(arms)), -(-len(arms) // ARMS_ACROSS)
     width, height = 6 * across + 0.2, 4.4 * down + 0.2

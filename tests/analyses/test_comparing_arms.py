@@ -89,6 +89,14 @@ def test_counts_are_of_one_repeat(context):
     assert groups.table["High"][0] < groups.table["Low"][1]
 
 
+def test_the_total_of_events_gives_no_masked_cell_of_a_matrix_away(context):
+    strict = SimpleNamespace(**vars(context) | {"study": SimpleNamespace(min_cell=120)})
+    table = confusion_matrices.analyse(strict)[0].table
+    masked = table[list(confusion_matrices.CELLS)].apply(pd.to_numeric, errors="coerce").isna().to_numpy()
+    assert masked.any() and not masked.all()
+    assert np.array_equal(masked[:, ::2], masked[:, 1::2])
+
+
 def test_each_roc_curve_encloses_its_auroc(context):
     for line in roc_curves.analyse(context)[0].figure.axes[0].lines:
         area = np.trapezoid(line.get_ydata(), line.get_xdata())
