@@ -1,7 +1,7 @@
 """Whether a version's own figures meet the promotion policy."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from prognos.config.settings import Policy
 from prognos.stats.estimate import Estimate
@@ -29,6 +29,8 @@ def judge(
 
     events, gain, slope = int(figure("events").value or 0), figure("log_loss_gain"), figure("calibration_slope")
     least, most = policy.slope
+    ratio, value = figure("oe_ratio"), replace(slope, low=None, high=None).text(2)
+    interval = "is not estimable" if slope.low is None else f"is {slope.low:z.2f} to {slope.high:z.2f}"
     comparator = "the existing score" if "score_log_loss" in estimates else "the constant"
     return (
         Criterion("events", events >= policy.min_events, f"{events:,} events; needs {policy.min_events:,}"),
@@ -40,10 +42,10 @@ def judge(
         Criterion(
             "slope",
             slope.value is not None and least <= slope.value <= most,
-            f"calibration slope {slope.text(2)}; needs a value from {least:g} to {most:g}",
+            f"calibration slope {value}; needs a value from {least:g} to {most:g}",
         ),
-        _overlap("slope_interval", "calibration slope", slope, policy),
-        _overlap("oe_interval", "observed over expected", figure("oe_ratio"), policy),
+        _overlap("slope_interval", f"the slope's 95% interval {interval}", slope, policy),
+        _overlap("oe_interval", f"observed over expected {ratio.text(2)}", ratio, policy),
         Criterion(
             "known_at_index",
             known_at_index,
@@ -55,7 +57,7 @@ def judge(
     )
 
 
-def _overlap(name: str, title: str, estimate: Estimate, policy: Policy) -> Criterion:
+def _overlap(name: str, found: str, estimate: Estimate, policy: Policy) -> Criterion:
     least, most = policy.calibration_overlap
     met = estimate.low is not None and estimate.high is not None and estimate.low <= most and estimate.high >= least
-    return Criterion(name, met, f"{title} {estimate.text(2)}; needs an interval that reaches {least:g} to {most:g}")
+    return Criterion(name, met, f"{found}; needs an interval that reaches {least:g} to {most:g}")
