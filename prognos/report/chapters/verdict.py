@@ -7,14 +7,16 @@ from prognos.evaluation.assessment import Assessment
 from prognos.evaluation.context import Subject
 from prognos.evaluation.criteria import Verdict
 from prognos.report.exhibit import Chapter, Exhibit
+from prognos.report.masked_records import mask_endings
 from prognos.report.masking import count_text
 from prognos.search.plan import CONSTANT, LOGISTIC
+from prognos.stats.censoring import Status
 from prognos.stats.estimate import Estimate
 from prognos.stats.metrics import METRICS
 
 RIVALS = {CONSTANT: "one constant risk for everyone", LOGISTIC: "logistic regression", SCORE: "the existing score"}
 _COLUMNS = {MODEL: "Model", LOGISTIC: "Logistic regression", SCORE: "Existing score", CONSTANT: "Constant risk"}
-INTERNAL = "It is validated internally only: nothing here shows how it does at another place or time."
+INTERNAL = "It is validated internally only, and may do worse at another place or time."
 
 
 def chapter(subject: Subject, version: str, verdict: Verdict | None) -> Chapter:
@@ -34,10 +36,15 @@ def findings(subject: Subject) -> tuple[str, str, str]:
     """For whom and of what; how good; how well calibrated."""
     appraisal, sample, least = subject.assessment, subject.sample, subject.study.min_cell
     population = " and ".join(each.text for each in subject.model.contract.population) or "like those of this cohort"
-    risk = f", an observed risk of {sample.observed_risk:.1%}" if sample.events >= least else ""
+    events = mask_endings(subject.cohort.outcomes[subject.outcome], least)[Status.EVENT]
+    counted = (
+        "a masked number of events"
+        if isinstance(events, str)
+        else f"{events:,} events, an observed risk of {sample.observed_risk:.1%}"
+    )
     question = (
         f"This model gives the risk of {subject.model.question.text}, for patients {population}. The cohort has "
-        f"{count_text(len(sample), least)} rows at risk and {count_text(sample.events, least)} events{risk}."
+        f"{count_text(len(sample), least)} rows at risk and {counted}."
     )
     own = appraisal.performance[MODEL]
     rivals = " ".join(_against(appraisal, name) for name in RIVALS if name in appraisal.draws)
