@@ -21,7 +21,7 @@ def dates(study: Study) -> str:
 
 
 def eligibility(study: Study, outcome: str, had_it_before: bool) -> str:
-    conditions = [f"met {' and '.join(study.include)}"] if study.include else []
+    conditions = [f"met the condition {each}" for each in study.include]
     if study.enrolment:
         conditions.append("were enrolled at the index")
     if days := study.index.look_back_days:
@@ -40,7 +40,7 @@ def ascertainment(study: Study, name: str) -> str:
         return f"It was the last line in {', '.join(contact.tables)}, with none for {contact.silent_days:g} days after."
     if outcome.table:
         return f"It was the first line in {outcome.table}{_with(outcome.codes)} after the index."
-    return f"It was taken from the column {outcome.column or outcome.date}."
+    return f"It was taken from the variable '{outcome.column or outcome.date}'."
 
 
 def histories(study: Study) -> str:

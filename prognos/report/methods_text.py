@@ -1,51 +1,107 @@
 """What a run did, in sentences that the methods paragraph and the checklist share."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from prognos.evaluation.context import Context
 from prognos.report import design_text
 from prognos.report.chapters.search import RULE
-from prognos.report.masking import count_text, hidden
+from prognos.report.masked_records import mask_endings
 from prognos.search.plan import CONSTANT, LOGISTIC, Step
 from prognos.search.thinning import thin
+from prognos.stats.censoring import Status
+from prognos.tables.arrays import kind_of
+
+# Any other method reads well enough under its own name.
+_WORDS = {
+    "logistic": "penalised logistic regression",
+    "plain_logistic": "unpenalised logistic regression",
+    "xgboost": "XGBoost",
+    "network": "a neural network",
+    "extra_trees": "extremely randomised trees",
+    "random_forest": "a random forest",
+    "decision_tree": "a decision tree",
+    "discriminant": "discriminant analysis",
+    "knn": "k-nearest neighbours",
+    "svm": "a support vector machine",
+    "robust_scale": "winsorising and standardisation with mean imputation",
+}
 
 
 def describe_methods(context: Context) -> dict[str, str]:
     """By topic, in reading order. A topic on which the study says nothing is empty."""
-    study, sample, at_risk = context.study, context.sample, context.cohort.outcomes[context.outcome]
-    repeated = len(np.unique(sample.patient)) < len(sample)
-    cells = [sample.events, sample.non_events, len(sample) - sample.events - sample.non_events]
-    events = count_text(sample.events, study.min_cell, bool(hidden(cells, study.min_cell)[0]))
-    outcome = f"The outcome was {context.model.question.text}. {design_text.ascertainment(study, context.outcome)}"
-    if rival := study.competitor(context.outcome) or ", ".join(study.outcomes[context.outcome].competing_event):
-        outcome += f" A competing event ({rival}) that came first counted as no event."
-    if sample.followed:
-        names = "; ".join(map(context.label, at_risk.censoring_depends_on))
-        source = f"a ridge Cox model of censoring on {names}" if names else "the reverse Kaplan-Meier estimate"
-        outcome += (
-            " Patients lost before the horizon had no weight, and the others were weighted by the inverse of their "
-            f"chance of being followed, from {source}."
-        )
+    study, at_risk = context.study, context.cohort.outcomes[context.outcome]
     return {
         "dates": design_text.dates(study),
         "eligibility": design_text.eligibility(study, context.outcome, bool(at_risk.prevalent)),
-        "size": f"The analysis had {len(sample):,} {'rows, some from the same patient' if repeated else 'patients'}, "
-        f"with {events} events and {sample.predictors.shape[1]:,} candidate predictors.",
-        "outcome": outcome,
+        "outcome": _outcome(context),
+        "size": _size(context),
         "histories": design_text.histories(study),
-        "predictors": "Categories became indicators against their commonest level, with rare levels pooled or counted "
-        "as that level. Each preparation step was fitted on training patients alone.",
+        "predictors": _predictors(context),
         "search": _search(context),
-        "imbalance": _imbalance(context),
         "missing": _missing(context),
-        "evaluation": f"The whole procedure, with its tuning and choice, was evaluated by {context.assessment.text}, "
-        "with no patient on both sides of a split. The registered model came from running it again on the whole "
-        "cohort. This run did not validate it on other data.",
-        "measures": "Discrimination was measured by AUROC and average precision, calibration by its slope and by "
-        "observed over expected events, and overall accuracy by the Brier score and log loss. The 95% intervals are by "
-        "patient and conditional on the fitted models: they leave out the variation from fitting again.",
+        "imbalance": _imbalance(context),
         "threshold": _threshold(context),
+        "evaluation": f"Performance was estimated by internal validation ({context.assessment.text}). All modelling "
+        "steps, including tuning and model selection, were repeated within each training set, and no patient was in "
+        "both a training set and its test set. The final model came from applying the same steps to the whole cohort. "
+        "No external validation was done.",
+        "measures": "Discrimination was measured by the area under the ROC curve (AUROC) and average precision, "
+        "calibration by the calibration slope and the ratio of observed to expected events, and overall accuracy by "
+        "the Brier score and log loss. The 95% confidence intervals use a sandwich variance clustered by patient, and "
+        "are conditional on the fitted models.",
     }
+
+
+def _listed(names: Iterable[str]) -> str:
+    *others, last = dict.fromkeys(names)
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def _in_words(methods: Iterable[str]) -> str:
+    return _listed(_WORDS.get(name, name.replace("_", " ")) for name in methods)
+
+
+def _method(step: Step) -> str:
+    """A step's name is its method's, and then any settings."""
+    return step.name.partition(" {")[0]
+
+
+def _outcome(context: Context) -> str:
+    study, at_risk = context.study, context.cohort.outcomes[context.outcome]
+    text = f"The outcome was {context.model.question.text}. {design_text.ascertainment(study, context.outcome)}"
+    if rival := study.competitor(context.outcome) or ", ".join(study.outcomes[context.outcome].competing_event):
+        text += f" Patients who first had a competing event ({rival}) were counted as not having the outcome."
+    if at_risk.count(Status.CENSORED):
+        names = [context.label(name) for name in at_risk.censoring_depends_on]
+        source = f"a ridge Cox model on {_listed(names)}" if names else "the reverse Kaplan-Meier method"
+        text += (
+            " Loss to follow-up before the horizon was handled by inverse probability of censoring weights, estimated "
+            f"by {source}."
+        )
+    return text
+
+
+def _size(context: Context) -> str:
+    sample, count = context.sample, context.sample.predictors.shape[1]
+    events = mask_endings(context.cohort.outcomes[context.outcome], context.study.min_cell)[Status.EVENT]
+    unit = "records, some from the same patient" if len(np.unique(sample.patient)) < len(sample) else "patients"
+    return (
+        f"The analysis included {len(sample):,} {unit}, with "
+        f"{'a masked number of' if isinstance(events, str) else f'{events:,}'} events, and considered {count:,} "
+        f"candidate predictor{'s' * (count > 1)}."
+    )
+
+
+def _predictors(context: Context) -> str:
+    text = "All preprocessing was fitted on training data only."
+    if any(kind_of(column) == "text" for _, column in context.sample.predictors.items()):
+        text += (
+            " Categorical predictors were coded as indicators, with the commonest level as the reference; rare levels "
+            "were pooled, or merged with the reference."
+        )
+    return text
 
 
 def _steps(context: Context) -> list[Step]:
@@ -55,24 +111,28 @@ def _steps(context: Context) -> list[Step]:
 def _search(context: Context) -> str:
     search, chosen = context.protocol.search, context.assessment.chosen
     assert chosen.ensemble is not None
-    others = ", ".join(context.protocol.arms)
-    methods = dict.fromkeys(each.method for arm in context.protocol.arms.values() for each in arm.learners.values())
+    arms = context.protocol.arms.values()
     trials = [trial for fit in context.assessment.final_fits for trial in fit.trials]
     sampled, scored = sum(trial.origin == "sampler" for trial in trials), max(trial.folds for trial in trials)
-    folds = search.folds if scored >= search.folds else f"{scored} of {search.folds}"
     text = (
-        f"A constant risk and ridge logistic regression were compared with the protocol's arms ({others}), "
-        f"whose learners were {', '.join(methods)}. The final search ran {len(trials)} trials"
-        + (f", {sampled} of them proposed by Optuna's TPE sampler under median pruning," if sampled else "")
-        + f" and scored them by log loss on {folds} inner folds. "
+        "Two reference models, a constant risk and ridge logistic regression, were compared with "
+        f"{_in_words(each.method for arm in arms for each in arm.learners.values())}. For the final model, "
+        f"{len(trials)} configurations"
+        + (f", {sampled} of them proposed by Optuna (TPE sampler, median pruning)," if sampled else "")
+        + f" were scored by log loss in {search.folds}-fold cross-validation"
+        + (". " if scored >= search.folds else f", using {scored} of the folds. ")
     )
     if search.ensemble_rounds > 1:
-        text += "The trials of each of the protocol's arms were combined by greedy selection on their log odds. "
-    members = ", ".join(dict.fromkeys(member.name for member in chosen.ensemble.members))
-    return (
-        f"{text}Each arm's risks were recalibrated on its out-of-fold predictions. {RULE} "
-        f"The registered arm was '{chosen.name}'" + ("." if members == chosen.name else f" ({members}).")
-    )
+        text += "Except in the reference models, configurations were combined by greedy ensemble selection. "
+    text += f"Each candidate model was recalibrated on its out-of-fold predictions. {RULE} "
+    if not all(arm.can_be_saved for arm in context.arms):
+        text += "Models that could not be saved were compared, but could not be chosen. "
+    if chosen.name in (CONSTANT, LOGISTIC):
+        reference = "the constant risk" if chosen.name == CONSTANT else "ridge logistic regression"
+        return f"{text}The final model was {reference}."
+    members, others = chosen.ensemble.members, {arm.name for arm in context.arms} - {CONSTANT, LOGISTIC}
+    final = "an ensemble of " * (len(members) > 1) + _in_words(_method(each.learner.step) for each in members)
+    return f"{text}The final model was {final}{f' (the arm {chosen.name!r})' * (len(others) > 1)}."
 
 
 def _imbalance(context: Context) -> str:
@@ -84,33 +144,35 @@ def _imbalance(context: Context) -> str:
                 f"For speed, the final models were fitted on about {kept / len(known):.0%} of the rows with a known "
                 "outcome, sampled by outcome and weighted to stand for all. Test patients were not sampled."
             )
-    if names := dict.fromkeys(each.name for each in _steps(context) if hasattr(each.method.estimator, "fit_resample")):
+    samplers = (each for each in _steps(context) if hasattr(each.method.estimator, "fit_resample"))
+    if names := dict.fromkeys(map(_method, samplers)):
         sentences.append(
-            f"Where an arm resampled its training rows ({', '.join(names)}), its risks were recalibrated to the real "
-            "event rate."
+            f"Where training data were resampled ({', '.join(names)}), risks were recalibrated to the observed event "
+            "rate."
         )
-    return " ".join(sentences) or "The classes were not rebalanced by resampling."
+    return " ".join(sentences) or "The training data were not resampled to balance the classes."
 
 
 def _missing(context: Context) -> str:
     gaps, chosen = int(context.sample.predictors.isna().any().sum()), context.assessment.chosen
     if not gaps:
-        return "No predictor had a missing value."
+        return "No predictor had missing values."
     assert chosen.ensemble is not None
-    steps = dict.fromkeys(each.step.name for member in chosen.ensemble.members for each in member.chains[0].steps)
     text = (
-        f"Values were missing in {gaps} of the predictors. Ridge logistic regression put the mean and an indicator in "
-        "place of a gap."
+        f"{'One predictor' if gaps == 1 else f'Of the predictors, {gaps:,}'} had missing values. For ridge logistic "
+        "regression these were replaced by the mean, with a missingness indicator unless they were very few."
     )
-    if chosen.name not in (CONSTANT, LOGISTIC):
-        text += f" The registered model's preparation steps were: {', '.join(steps) or 'none'}."
-        text += " A gap that no step filled reached the learner as missing."
-    return text
+    if chosen.name in (CONSTANT, LOGISTIC):
+        return text
+    steps = [_method(each.step) for member in chosen.ensemble.members for each in member.chains[0].steps]
+    if steps:
+        text += f" One or more of the final model's learners used {_in_words(steps)}."
+    return f"{text} A learner with no imputation step received missing values as they were."
 
 
 def _threshold(context: Context) -> str:
-    rule = context.study.threshold
+    rule, text = context.study.threshold, "The model's output is a probability. The classification threshold was"
     if isinstance(rule, float):
-        return f"The model gives a probability, and the study fixed the threshold at {100 * rule:g}%."
+        return f"{text} set by the study at {100 * rule:g}%."
     aim = "maximise Youden's index" if rule == "youden" else f"reach a sensitivity of {100 * rule.sensitivity:g}%"
-    return f"The model gives a probability. Its threshold was chosen to {aim} on training patients' out-of-fold risks."
+    return f"{text} chosen to {aim} on the out-of-fold predictions in the training data."

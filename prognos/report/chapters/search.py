@@ -14,8 +14,8 @@ from prognos.search.plan import CONSTANT, LOGISTIC
 
 LOSS = "Out-of-fold log loss"
 RULE = (
-    "Of the arms that can be saved, the one with the lowest out-of-fold log loss was chosen, unless the constant risk "
-    "or else ridge logistic regression came within one standard error of it, by patient: a tie goes to the simpler."
+    "The candidate with the lowest out-of-fold log loss was chosen, unless the constant risk or, failing that, ridge "
+    "logistic regression came within one standard error of it."
 )
 
 
@@ -32,7 +32,8 @@ def chapter(context: Context) -> Chapter:
     )
     caption = (
         "The final search, which fitted the registered model. These losses guided the choice, so they are optimistic: "
-        "quote those of the test patients."
+        "quote those of the test patients. An arm's loss includes a small charge for any learner that stopped on the "
+        "folds that score it, which a trial's does not. Only an arm that can be saved is a candidate."
     )
     arms = pd.DataFrame([_arm(fit, best, assessment) for fit in fits])
     exhibits = (Exhibit("search_arms", "Arms", caption, arms), _members(chosen), _trials(fits), *_optuna(assessment))
