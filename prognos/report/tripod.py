@@ -14,7 +14,7 @@ _ITEMS = {
     "1": "A title that names the model's purpose, population and outcome",
     "2": "An abstract",
     "3a": "The clinical setting, the need for a model, and existing ones",
-    "3b": "For whom the model is meant, where in their care, and who will use it",
+    "3b": "For whom and what the model is meant, where in their care, and who will use it",
     "3c": "Known inequalities in health between groups",
     "4": "The aim: development, validation or both",
     "5a": "Where the data came from, why, and whom they represent",
@@ -79,14 +79,14 @@ def _answered(context: Context, methods: Mapping[str, str]) -> dict[str, str]:
         "4": f"Development and internal validation of a model for {context.model.question.text}.",
         "11": methods["missing"],
         "12a": methods["evaluation"],
-        "12c": methods["search"],
+        "12c": f"{methods['search']} Item 12a gives the internal validation.",
         "12e": f"{methods['measures']} The report has ROC, precision-recall, calibration and decision curves.",
         "12f": unchanged,
         "12g": "Each test patient's risk came from the model that the split's training patients fitted and chose.",
         "13": methods["imbalance"],
         "15": methods["threshold"],
-        "16": f"Both came from one cohort, with the same definitions, divided by {context.assessment.text}.",
-        "23a": f"{_performance(context)} The chapters on performance and subgroups give the rest.",
+        "16": f"Both came from one cohort, with the same definitions, and were split ({context.assessment.text}).",
+        "23a": f"{_performance(context)} The chapters from discrimination to subgroups give the rest.",
         "24": unchanged,
     }
 
@@ -114,6 +114,7 @@ def _begun(context: Context, methods: Mapping[str, str]) -> dict[str, str]:
         begun["5b"] = methods["dates"]
     if context.protocol.evaluation.scheme == "site":
         begun["12d"] = f"The procedure was evaluated by {context.assessment.text}."
+        begun["23b"] = "The chapter on subgroups and sites has each site's performance."
     return begun
 
 
