@@ -37,6 +37,8 @@ def analyse(context: Context, *, arm: str | None = None) -> list[Exhibit]:
         f"{len(fit.ensemble.encoder.labels):,}. Each split ({len(splits)} in all) chose on its own training patients. "
         "Splits that share patients agree more than new cohorts would."
     )
+    if (fits := sum(len(member.chains) for member in fit.ensemble.members)) > 1:
+        caption += f" The arm averages {fits} fits, which may each keep other columns: only the first is counted."
     steps = [each.estimator for each in fit.ensemble.members[0].chains[0].steps]
     curves = [_curve(step) for step in steps if isinstance(step, RecursiveElimination)]
     return [Exhibit("selection", TITLE, caption, table, bars(table, SHARE) if len(splits) > 1 else None), *curves[:1]]
@@ -56,8 +58,8 @@ def _curve(step: RecursiveElimination) -> Exhibit:
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.legend(frameon=False)
     caption = (
-        f"A small random forest's mean AUROC over {step.folds} folds of the final fit's patients. It chose the number "
-        "of columns, so its peak is no estimate of performance."
+        f"A small random forest's mean AUROC over {step.folds} folds of the final fit's patients, or of a sample of "
+        "them. It chose the number of columns, so its peak is no estimate of performance."
     )
     table = pd.DataFrame({"Columns kept": step.sizes_, "Validation AUROC": step.scores_})
     return Exhibit(name, title, caption, table, figure)
