@@ -1,6 +1,5 @@
 """Each group's discrimination and calibration, side by side."""
 
-import textwrap
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -58,8 +57,12 @@ def forest_plot(lines: Sequence[Line], overall: Mapping[str, Estimate]) -> Figur
     write(_LEFT - 0.015, -1, "Events / patients", "right", "bold")
     for y, row in enumerate(rows):
         if isinstance(row, str):
-            write(0.01, y, textwrap.shorten(row, 42, placeholder="…"), weight="bold")
+            write(0.01, y, _cut(row, 42), weight="bold")
         else:
-            write(0.02, y, row.level if len(row.level) <= 27 else f"{row.level[:26]}…")
+            write(0.02, y, _cut(row.level, 27))
             write(_LEFT - 0.015, y, f"{row.events} / {row.patients}", "right")
     return figure
+
+
+def _cut(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most - 1]}…"
