@@ -33,9 +33,10 @@ def find_leaks(sample: Sample, dated: Collection[str] = ()) -> list[Leak]:
     probe, leaks = Probe.of(sample), []
     enough = min(probe.label.sum(), (1 - probe.label).sum()) >= _MIN_PER_CLASS
     for name in sample.predictors:
-        if enough and (leak := _alone(probe, name)):
-            leaks.append(leak)
-        elif name not in dated and (leak := _by_name(probe, name, enough=enough)):
+        leak = _alone(probe, name) if enough else None
+        if not leak and name not in dated:
+            leak = _by_name(probe, name, enough=enough)
+        if leak:
             leaks.append(leak)
     suspects = {leak.columns[0] for leak in leaks}
     while found := probe.together([name for name in sample.predictors if name not in suspects]):
