@@ -1,6 +1,7 @@
 """Starts the service."""
 
 import gc
+import logging
 import os
 import socket
 import sys
@@ -17,6 +18,8 @@ from prognos.tracking.registry import Registry
 from prognos.tracking.store import Store
 from prognos.workflows.progress import Progress
 
+_log = logging.getLogger(__name__)
+
 
 def serve(workspace: Workspace, host: str | None, port: int | None, preview: str | None, progress: Progress) -> None:
     settings = workspace.service()
@@ -28,19 +31,40 @@ def serve(workspace: Workspace, host: str | None, port: int | None, preview: str
             "or serve on 127.0.0.1."
         )
     store = Store(workspace)
+    _log_to(progress)
     champions = Champions(Registry(store), settings.models, preview)
     log = PredictionLog(store.local("predictions")) if settings.prediction_log else None
     app = create_app(champions, settings, token, log)
     listener = _listen(host, port)
     versions = ", ".join(str(served.version) for served in champions.served.values())
     address = f"[{host}]" if ":" in host else host
-    progress.note(f"{'Previewing' if preview else 'Serving'} {versions} at http://{address}:{port}/ (Ctrl-C stops it)")
+    _log.info(f"{'Previewing' if preview else 'Serving'} {versions} at http://{address}:{port}/ (Ctrl-C stops it)")
     _shorten_pauses()
     config = uvicorn.Config(
-        app, log_level="warning", access_log=False, lifespan="off", ws="none", proxy_headers=False, server_header=False
+        app,
+        log_config=None,
+        log_level="warning",
+        access_log=False,
+        lifespan="off",
+        ws="none",
+        proxy_headers=False,
+        server_header=False,
     )
-    with champions.following(settings.refresh_seconds, progress.note):
+    with champions.following(settings.refresh_seconds, _log.info):
         uvicorn.Server(config).run([listener])
+
+
+def _log_to(progress: Progress) -> None:
+    """Our lines and uvicorn's, each with its time."""
+
+    class Notes(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            progress.note(self.format(record))
+
+    logging.basicConfig(
+        format="%(asctime)s %(levelname)s %(message)s", datefmt="%Y-%m-%dT%H:%M:%S%z", handlers=[Notes()]
+    )
+    _log.setLevel(logging.INFO)
 
 
 def _listen(host: str, port: int) -> socket.socket:

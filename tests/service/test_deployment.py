@@ -1,6 +1,7 @@
 """One real server, with a token, small limits and the prediction log, over a registry that keeps changing."""
 
 import json
+import socket
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -145,6 +146,20 @@ def test_a_preview_is_marked_unlogged_and_closed_to_foreign_names(root, registry
         assert preview.get("/models", headers={"Host": "localhost.example:80"}).status_code == 403
         assert preview.get("/models", headers={"Host": "[::1]:80"}).status_code == 200
     assert log.read_bytes() == before
+
+
+def test_each_line_of_the_log_begins_with_its_time(root, registry, client, tmp_path):
+    switch(registry, client, 1)
+    file = tmp_path / "errors.txt"
+    with file.open("w") as errors, server(root, "prognos", "serve", errors=errors) as other:
+        with socket.create_connection(("127.0.0.1", other.base_url.port)) as connection:
+            connection.sendall(b"not HTTP\r\n\r\n")
+            connection.recv(100)
+        point(registry, 2)
+        wait_until(lambda: "Now serving" in file.read_text(), 30)
+    lines = [line.split() for line in file.read_text().splitlines() if line != "Stopped."]
+    assert [line[1:3] for line in lines] == [["INFO", "Serving"], ["WARNING", "Invalid"], ["INFO", "Now"]]
+    assert all(datetime.fromisoformat(line[0]).tzinfo for line in lines)
 
 
 def test_bodies_and_batches_are_limited(client):
