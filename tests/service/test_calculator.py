@@ -20,7 +20,7 @@ def workspace(tmp_path_factory):
     frame = patients()
     frame["smoker"] = np.random.default_rng(1).integers(0, 2, len(frame))
     study = {"predictors": ["age", "marker", "ward", "smoker"], "columns": {"marker": {"label": MARKER}}}
-    root = lay_workspace(tmp_path_factory.mktemp("calculator"), frame, (AGE_LIMITS, FLAG), **study)
+    root = lay_workspace(tmp_path_factory.mktemp("calculator"), frame, (AGE_LIMITS, FLAG), include=None, **study)
     assert prognos.run("ward", workspace=root, jobs=1, trials=0).outcomes[0].promoted
     return root
 
@@ -81,6 +81,26 @@ def test_only_an_empty_box_is_unknown_and_errors_stand_by_their_field(form):
     form.keyboard.press("Enter")
     expect(form.locator(".field", has=form.get_by_label("Age"))).to_contain_text("at most 120")
     expect(form.locator("#result")).to_be_hidden()
+
+
+def test_a_form_that_says_nothing_gets_no_risk(form):
+    form.get_by_label("Age").fill("")
+    for option in form.get_by_label("Unknown").all():
+        option.check()
+    calculate(form, "")
+    expect(form.get_by_role("alert")).to_contain_text("Enter what is known")
+    expect(form.locator("#result")).to_be_hidden()
+
+
+def test_a_page_restored_by_the_back_button_starts_afresh(form):
+    # Playwright turns off the browser's cache of pages, so its event is sent by hand.
+    form.evaluate("dispatchEvent(new PageTransitionEvent('pageshow', { persisted: true }))")
+    expect(form.get_by_label("Access token")).to_be_visible()
+    expect(form.get_by_label("Age")).to_have_count(0)
+
+
+def test_the_page_names_its_icon_so_that_none_is_asked_for(form):
+    expect(form.locator("link[rel=icon]")).to_have_attribute("href", "data:,")
 
 
 def test_a_rare_category_can_be_typed(form):

@@ -279,6 +279,7 @@ async function calculate() {
   const { patient, problems } = readPatient();
   showProblems(problems);
   if (problems.length) return;
+  if (Object.values(patient).every((value) => value === null)) return tell("Enter what is known of the patient first.");
   const asked = edition;
   const path = `models/${encodeURIComponent(model.model)}/predict`;
   const { status, data } = await ask(path, { patients: [patient], explain: true });
@@ -313,4 +314,6 @@ $("unlock").addEventListener("submit", (event) => {
   loadModels();
 });
 $("model").addEventListener("change", () => showModel(models[$("model").selectedIndex]));
+// The Back button would otherwise bring back the token, the last patient and their risk.
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 loadModels();
