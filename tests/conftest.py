@@ -5,16 +5,23 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 
 import prognos
 from prognos.cli.main import run_command
 from tests.stores import end_state, lay_two_outcomes
 from tests.synthetic import lay_workspace
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=25, suppress_health_check=[HealthCheck.too_slow]
+)
 settings.load_profile("seeded")
-os.environ.pop("MLFLOW_TRACKING_URI", None)
+# Hypothesis also draws the constants of the modules that are loaded, so earlier tests would change its examples.
+providers.is_local_module_file = lambda path: False
+for name in "MLFLOW_TRACKING_URI", "MLFLOW_RUN_ID", "PROGNOS_TOKEN":
+    os.environ.pop(name, None)
+os.environ["no_proxy"] = "127.0.0.1"
 
 
 class Ran(NamedTuple):
@@ -48,6 +55,11 @@ def trained(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def model(trained):
+    return prognos.load("ward.death", workspace=trained)
+
+
+@pytest.fixture(scope="session")
 def public_data():
     if not (folder := os.environ.get("PROGNOS_DATA")):
         pytest.skip("PROGNOS_DATA names no folder of public data")
@@ -58,11 +70,14 @@ def public_data():
 def page():
     if not (chromium := shutil.which("chromium")):
         pytest.skip("chromium is not on PATH")
-    from playwright.sync_api import sync_playwright
+    from playwright.sync_api import expect, sync_playwright
 
+    expect.set_options(timeout=60_000)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
-        yield browser.new_page(viewport={"width": 1500, "height": 950})
+        page = browser.new_page(viewport={"width": 1500, "height": 950})
+        page.set_default_timeout(60_000)
+        yield page
         browser.close()
 
 

@@ -1,12 +1,14 @@
 """Starts the real commands, as a user would."""
 
 import os
+import shutil
 import signal
 import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 
 import httpx
@@ -14,6 +16,16 @@ import httpx
 BIN = Path(sys.executable).parent
 ROOT = Path(__file__).parent.parent
 NO_CONDA = {"PATH": "/usr/bin:/bin", "CONDA_EXE": "", "MLFLOW_CONDA_HOME": ""}
+# Below the ports that the system hands out, and apart for each process, so none is taken while its server starts.
+PORTS = count(11_000 + os.getpid() % 400 * 50)
+# uvicorn drops an idle connection after 5 s. httpx would too, and might send on it just as it closes.
+LIMITS = httpx.Limits(keepalive_expiry=1)
+
+
+def as_mlproject(folder):
+    for name in "MLproject", "conda.yaml":
+        shutil.copy(ROOT / name, folder)
+    return folder
 
 
 def command(folder, program, *arguments, **environment):
@@ -23,8 +35,9 @@ def command(folder, program, *arguments, **environment):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    while True:
+        with suppress(OSError), socket.create_server(("127.0.0.1", port := next(PORTS))):
+            return port
 
 
 def wait_until(condition, seconds=120, pause=0.1):
@@ -46,7 +59,12 @@ def started(folder, program, *arguments, errors=None, **environment):
     finally:
         if process.poll() is None:
             os.killpg(process.pid, signal.SIGTERM)
-        process.wait(60)
+        try:
+            process.wait(60)
+        finally:
+            # What hangs must not slow the tests that follow.
+            with suppress(OSError):
+                os.killpg(process.pid, signal.SIGKILL)
 
 
 @contextmanager
@@ -55,7 +73,7 @@ def server(folder, program, *arguments, probe="/health", port=None, **environmen
     port = port or free_port()
     with (
         started(folder, program, *arguments, "--port", port, **environment) as process,
-        httpx.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False, timeout=60) as client,
+        httpx.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False, timeout=60, limits=LIMITS) as client,
     ):
 
         def answers():

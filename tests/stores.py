@@ -1,7 +1,9 @@
 """What a workspace's store holds, read without prognos mending it."""
 
+import os
 import sqlite3
 from contextlib import closing
+from pathlib import Path
 
 from mlflow import MlflowClient
 
@@ -19,6 +21,11 @@ def query(root, sql):
         return []
     with closing(sqlite3.connect(root / "mlflow.db", timeout=20)) as connection:
         return connection.execute(sql).fetchall()
+
+
+def saved_work(root):
+    """Safe to poll: unlike Path.glob, os.walk passes over a folder that the run has just removed."""
+    return [Path(folder, name) for folder, _, names in os.walk(root / ".prognos/work") for name in names]
 
 
 def lay_two_outcomes(root):

@@ -2,7 +2,6 @@
 
 import re
 import shlex
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -12,11 +11,12 @@ import prognos
 from prognos.config.workspace import Workspace
 from prognos.tracking.store import Store
 from prognos.workflows.progress import Progress
+from tests.processes import ROOT
 from tests.synthetic import lay_workspace, patients, write_yaml
 
 PAPERS = ["framingham", "heart-failure", "claims-mortality", "frailty", "elderly-mortality"]
 FEWER = {"repeated_runs": {"runs": 2}, "odds_ratios": {"bootstraps": 2}}
-MANUAL = Path(__file__).parents[1] / "docs/protocols.md"
+MANUAL = ROOT / "docs/protocols.md"
 
 
 class Notes(Progress):

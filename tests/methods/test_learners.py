@@ -232,7 +232,7 @@ def test_a_division_by_zero_is_exported_as_it_is_computed():
     assert_export_agrees(METHODS["genetic_programming"].export, model)
 
 
-@settings(derandomize=True, deadline=None, max_examples=50)
+@settings(max_examples=50)
 @given(events=st.integers(1, 399), limit=st.integers(10, 500))
 def test_a_subsample_keeps_both_outcomes_and_the_prevalence(events, limit):
     _, labels, weight = subsample((X, (np.arange(400) < events).astype(int), np.ones(400)), limit, 0)

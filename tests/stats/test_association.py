@@ -14,7 +14,7 @@ def contingency(values, y):
     return stats.chi2_contingency(stats.contingency.crosstab(values, y).count, correction=False)[:2]
 
 
-@settings(max_examples=15, derandomize=True, deadline=None)
+@settings(max_examples=15)
 @given(st.integers(0, 1000))
 def test_each_test_is_scipys_on_the_rows_without_a_gap(seed):
     random = np.random.default_rng(seed)

@@ -15,7 +15,7 @@ def cohort(seed=0, rows=400):
     return X * [1, 100, 0.01] + [0, 500, 0], y, random.uniform(0.5, 3, rows)
 
 
-@settings(max_examples=15, derandomize=True, deadline=None)
+@settings(max_examples=15)
 @given(st.integers(0, 1000))
 def test_equal_weights_give_statsmodels_usual_inference(seed):
     X, y, _ = cohort(seed)

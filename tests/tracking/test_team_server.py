@@ -1,6 +1,5 @@
 import multiprocessing
 import os
-import shutil
 from urllib.parse import quote
 
 import pytest
@@ -9,7 +8,7 @@ from prognos.config.workspace import Workspace
 from prognos.tracking.production import ALIAS, Production
 from prognos.tracking.registry import Registry
 from prognos.tracking.store import Store
-from tests.processes import NO_CONDA, ROOT, command, server
+from tests.processes import NO_CONDA, as_mlproject, command, server
 from tests.synthetic import lay_workspace, patients, write_yaml
 from tests.team import PASSWORD, team_server
 
@@ -31,9 +30,7 @@ def users(stored):
 @pytest.fixture(scope="module")
 def home(users, tmp_path_factory):
     """The researcher's workspace, after the main job."""
-    root = lay_workspace(tmp_path_factory.mktemp("researcher"))
-    for name in "MLproject", "conda.yaml":
-        shutil.copy(ROOT / name, root)
+    root = as_mlproject(lay_workspace(tmp_path_factory.mktemp("researcher")))
     ran = command(root, "mlflow", "run", ".", **users[0], **NO_CONDA)
     assert ran.returncode == 0, ran.stderr
     assert PASSWORD not in ran.stdout + ran.stderr

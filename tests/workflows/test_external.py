@@ -1,3 +1,5 @@
+import shutil
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -13,7 +15,7 @@ from prognos.evaluation.recalibration import Line
 from prognos.tracking.registry import Registry
 from prognos.tracking.store import Store
 from prognos.workflows.external import TRAINED_ON, external_patients
-from tests.synthetic import lay_workspace, patients, write_yaml
+from tests.synthetic import patients, write_yaml
 
 MAPPING = {
     "source": "harbour",
@@ -27,10 +29,8 @@ MAPPING = {
 
 
 @pytest.fixture(scope="module")
-def home(tmp_path_factory):
-    root = lay_workspace(tmp_path_factory.mktemp("home"))
-    assert prognos.run("ward", workspace=root, jobs=1).outcomes[0].promoted
-    return root
+def home(trained, tmp_path_factory):
+    return shutil.copytree(trained, tmp_path_factory.mktemp("external") / "home")
 
 
 def read(root, file, model="ward.death/1", name=None):
@@ -121,13 +121,9 @@ def test_a_mapping_must_ask_the_models_question(home, tmp_path, changes, message
         read(home, lay_harbour(tmp_path, patients(200, seed=5), **changes))
 
 
-@pytest.fixture(scope="module")
-def function(home):
-    return prognos.load("ward.death/1", workspace=home).function
-
-
 @given(st.floats(-3, 3), st.floats(0, 2))
-def test_a_line_in_the_graph_is_the_fitted_line_even_twice_over(function, intercept, slope):
+def test_a_line_in_the_graph_is_the_fitted_line_even_twice_over(model, intercept, slope):
+    function = model.function
     line, matrix = Line(intercept, slope), np.random.default_rng(0).normal(size=(20, len(function.encoder.labels)))
     twice = line.after(line.after(function)).of_matrix(matrix)
     np.testing.assert_allclose(twice, line(line(function.of_matrix(matrix))), atol=1e-9)

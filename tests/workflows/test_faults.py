@@ -12,15 +12,11 @@ import prognos
 from prognos.config.workspace import Workspace
 from prognos.tracking.store import Store
 from tests.processes import BIN, server, started, wait_until
-from tests.stores import end_state, lay_two_outcomes, query
+from tests.stores import end_state, lay_two_outcomes, query, saved_work
 from tests.synthetic import lay_workspace, patients
 
 pytestmark = pytest.mark.xdist_group("unbroken")
 PATIENT = {"patients": [{"age": 70, "marker": 0.5, "ward": "east"}]}
-
-
-def searching(root):
-    return list(root.glob(".prognos/work/*/*/**/*.gz"))
 
 
 def workers_of(process):
@@ -29,22 +25,24 @@ def workers_of(process):
 
 def test_a_killed_worker_gets_a_message_and_the_next_try_continues(unbroken, tmp_path):
     with started(lay_two_outcomes(tmp_path), "prognos", "run", "--jobs=2", errors=subprocess.PIPE) as process:
-        wait_until(lambda: searching(tmp_path), pause=0.003)
+        wait_until(lambda: saved_work(tmp_path), pause=0.003)
         workers_of(process)[0].kill()
         errors = process.communicate(timeout=90)[1].decode()
     assert process.returncode == 1 and "want of memory" in errors and "Traceback" not in errors
-    assert searching(tmp_path) and not query(tmp_path, "SELECT 1 FROM runs WHERE status = 'RUNNING'")
+    assert saved_work(tmp_path) and not query(tmp_path, "SELECT 1 FROM runs WHERE status = 'RUNNING'")
     prognos.run(workspace=tmp_path, jobs=1)
     assert end_state(tmp_path) == unbroken
 
 
 def test_workers_end_with_a_killed_driver(tmp_path):
-    with started(lay_workspace(tmp_path), "prognos", "run", "--jobs=2", "--trials=5000") as process:
-        wait_until(lambda: searching(tmp_path))
-        workers = workers_of(process)
+    arguments = "run", "--jobs=2", "--trials=5000"
+    with started(lay_workspace(tmp_path), "prognos", *arguments, errors=subprocess.PIPE) as process:
+        # Until both are searching: a unit of work saves its fits in a folder of its own, arm by arm.
+        wait_until(lambda: len({file.parents[1] for file in saved_work(tmp_path)}) > 1)
+        assert len(workers_of(process)) == 2
         process.kill()
-    assert len(workers) == 2
-    wait_until(lambda: not any(each.is_running() and each.status() != "zombie" for each in workers), 30)
+        # The workers share the driver's standard error, which ends only when they do.
+        process.communicate(timeout=30)
 
 
 def test_a_store_that_cannot_grow_gets_a_message_and_no_version(unbroken, tmp_path, cli):
@@ -59,7 +57,7 @@ def test_a_store_that_cannot_grow_gets_a_message_and_no_version(unbroken, tmp_pa
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size)),
     )
     assert ran.returncode == 1 and "disk" in ran.stderr and "Traceback" not in ran.stderr
-    assert searching(tmp_path) and not query(tmp_path, "SELECT 1 FROM model_versions")
+    assert saved_work(tmp_path) and not query(tmp_path, "SELECT 1 FROM model_versions")
     prognos.run(workspace=tmp_path, jobs=1)
     assert end_state(tmp_path) == unbroken
 
@@ -93,7 +91,7 @@ def test_when_the_tracking_server_goes_the_champion_serves_and_the_search_surviv
             service = outliving.enter_context(server(root, "prognos", "serve"))
             lay_workspace(root, patients(4000))
             run = outliving.enter_context(started(root, "prognos", "run", "--jobs=1", errors=subprocess.PIPE))
-            wait_until(lambda: searching(root), pause=0.003)
+            wait_until(lambda: saved_work(root), pause=0.003)
             os.killpg(run.pid, signal.SIGSTOP)
         os.killpg(run.pid, signal.SIGCONT)
         errors = run.communicate(timeout=120)[1].decode()

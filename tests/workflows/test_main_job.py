@@ -4,10 +4,10 @@ import shutil
 import subprocess
 
 import pytest
-from mlflow import MlflowClient
 from playwright.sync_api import expect
 
-from tests.processes import NO_CONDA, ROOT, command, server
+from tests.processes import NO_CONDA, ROOT, as_mlproject, command, server
+from tests.stores import client_of
 from tests.synthetic import lay_workspace, patients
 
 pytestmark = pytest.mark.xdist_group("elderly")
@@ -22,16 +22,14 @@ def folder(tmp_path_factory):
     root = tmp_path_factory.mktemp("elderly")
     for name in "projects", "validation", "mlruns_config", "serving":
         shutil.copytree(ROOT / name, root / name)
-    for name in "MLproject", "conda.yaml":
-        shutil.copy(ROOT / name, root)
-    ran = mlflow_run(root, "-P", "outcome=death")
+    ran = mlflow_run(as_mlproject(root), "-P", "outcome=death")
     assert ran.returncode == 0, ran.stderr
     assert "INFO" not in ran.stderr and "Warning" not in ran.stderr
     return root
 
 
 def test_death_reaches_production_with_its_evidence(folder):
-    client = MlflowClient(*[f"sqlite:///{folder}/mlflow.db"] * 2)
+    client = client_of(folder)
     version = client.get_model_version_by_alias("elderly.death", "champion")
     run = client.get_run(version.run_id)
     assert (version.current_stage, version.tags["validation"]) == ("Production", "internal only")
@@ -53,13 +51,12 @@ def test_an_entry_point_passes_empty_and_spaced_values(folder):
 def test_the_printed_link_opens_on_the_runs(folder, page):
     with server(folder, "prognos", "ui", "--no-browser") as client:
         page.goto(f"{client.base_url}/#/experiments/1/runs?workflowType=machine_learning")
-        expect(page.get_by_role("link", name="death", exact=True)).to_be_visible(timeout=60_000)
+        expect(page.get_by_role("link", name="death", exact=True)).to_be_visible()
 
 
 def test_a_git_url_keeps_its_runs_and_models_once_the_clone_is_gone(tmp_path):
     source, caller, clones = lay_workspace(tmp_path / "source"), tmp_path / "caller", tmp_path / "clones"
-    for name in "MLproject", "conda.yaml":
-        shutil.copy(ROOT / name, source)
+    as_mlproject(source)
     author = "-c", "user.name=test", "-c", "user.email=test@example.org"
     for step in (
         ["init"],

@@ -26,11 +26,6 @@ def root(tmp_path_factory):
     return folder
 
 
-@pytest.fixture(scope="module")
-def model(trained):
-    return prognos.load("ward.death", workspace=trained)
-
-
 def alarms(drift):
     return {(shift.name, shift.aspect) for shift in drift.shifts if shift.alarm}
 
@@ -89,7 +84,10 @@ def test_miscalibration_is_placed_in_its_period(cli, root):
     assert (before["alarms"], after["name"], after["alarms"][0]) == ([], "2025-03", "oe_ratio")
 
 
-@pytest.mark.parametrize("arguments", [["--days", "0"], ["absent.csv"], ["--date", "seen"]])
-def test_bad_usage_gives_one_json_document(cli, root, arguments):
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [(["--days", "0"], "Bad usage"), (["absent.csv"], "absent.csv"), (["--date", "seen"], "goes with --outcomes")],
+)
+def test_bad_usage_gives_one_json_document(cli, root, arguments, said):
     ran = cli(root, "monitor", "ward.death/1", *arguments, "--json")
-    assert ran.status == 2 and ran.json["error"]
+    assert ran.status == 2 and said in ran.json["error"]

@@ -32,11 +32,6 @@ def claims(tmp_path_factory):
     return root
 
 
-@pytest.fixture(scope="module")
-def model(trained):
-    return prognos.load("ward.death", workspace=trained)
-
-
 @pytest.fixture
 def predict(cli, tmp_path):
     def call(root, file, out="risks.csv"):

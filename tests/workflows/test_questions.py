@@ -19,7 +19,7 @@ def test_risks_stay_calibrated_when_sicker_patients_drop_out_sooner(tmp_path):
     sickest = truth > np.quantile(truth, 0.8)
     assert risk.mean() == pytest.approx(truth.mean(), abs=0.015)
     assert risk[sickest].mean() == pytest.approx(truth[sickest].mean(), abs=0.04)
-    assert "conditioned on sickness" in (tmp_path / result.report).read_text()
+    assert "conditioned on sickness" in (tmp_path / result.report).read_text("utf-8")
 
 
 def test_derived_columns_travel_with_a_model_tested_by_site(tmp_path):

@@ -1,7 +1,7 @@
 import os
 import random
-import shutil
 import signal
+import subprocess
 import time
 
 import pytest
@@ -10,8 +10,8 @@ import prognos
 from prognos.config.workspace import Workspace
 from prognos.tracking.runs import Run
 from prognos.tracking.store import Store
-from tests.processes import NO_CONDA, ROOT, started, wait_until
-from tests.stores import end_state, lay_two_outcomes, query
+from tests.processes import NO_CONDA, as_mlproject, started, wait_until
+from tests.stores import end_state, lay_two_outcomes, query, saved_work
 from tests.synthetic import QUICK, lay_workspace, patients, write_yaml
 
 pytestmark = pytest.mark.xdist_group("unbroken")
@@ -36,7 +36,7 @@ METHOD = Method(Counting(), {"C": {"low": 0.01, "high": 10.0}}, export_linear)
 """
 MOMENTS = {
     "making the store": lambda root: list(root.glob(".prognos/*/draft.db")),
-    "searching": lambda root: len(list(root.glob(".prognos/work/*/*/**/*.gz"))) > 5,
+    "searching": lambda root: len(saved_work(root)) > 5,
     "logging trials": lambda root: query(root, "SELECT 1 FROM tags WHERE value = 'trial'"),
     "storing the model": lambda root: list(root.glob("mlruns/*/*/artifacts/model")),
     "registering": lambda root: query(root, "SELECT 1 FROM model_versions"),
@@ -48,11 +48,13 @@ MOMENTS = {
 
 
 def kill_at(root, moment, *command, delay=0.0, **environment):
-    with started(root, *command, **environment) as process:
+    with started(root, *command, errors=subprocess.PIPE, **environment) as process:
         wait_until(lambda: process.poll() is not None or MOMENTS[moment](root), pause=0.003)
         time.sleep(delay)
-        assert process.poll() is None, f"it ended before {moment}"
+        assert process.poll() is None, f"it ended before {moment}: {process.stderr.read().decode()}"
         os.killpg(process.pid, signal.SIGKILL)
+        # A launcher's child may die later than it does, and holds its locks and standard error until then.
+        process.communicate(timeout=60)
 
 
 @pytest.mark.parametrize(
@@ -65,15 +67,9 @@ def kill_at(root, moment, *command, delay=0.0, **environment):
 )
 def test_a_run_that_is_killed_again_and_again_ends_as_an_unbroken_one(unbroken, tmp_path, cli, moments):
     delays = random.Random(0)
+    lay_two_outcomes(tmp_path)
     for moment in moments:
-        kill_at(
-            tmp_path if tmp_path.joinpath("projects").exists() else lay_two_outcomes(tmp_path),
-            moment,
-            "prognos",
-            "run",
-            "--jobs=1",
-            delay=delays.uniform(0, 0.01),
-        )
+        kill_at(tmp_path, moment, "prognos", "run", "--jobs=1", delay=delays.uniform(0, 0.01))
     ran = cli(tmp_path, "run", "--jobs=1", "--json")
     assert "Continuing" in ran.err
     assert [(each["version"], each["promoted"]) for each in ran.json["outcomes"]] == [(1, True), (1, True)]
@@ -81,12 +77,12 @@ def test_a_run_that_is_killed_again_and_again_ends_as_an_unbroken_one(unbroken, 
 
 
 def test_a_killed_launcher_is_closed_and_damaged_work_is_done_again(unbroken, tmp_path):
-    for name in "MLproject", "conda.yaml":
-        shutil.copy(ROOT / name, tmp_path)
-    kill_at(lay_two_outcomes(tmp_path), "logging trials", "mlflow", "run", ".", **NO_CONDA)
+    kill_at(as_mlproject(lay_two_outcomes(tmp_path)), "logging trials", "mlflow", "run", ".", **NO_CONDA)
     assert query(tmp_path, "SELECT status FROM runs WHERE experiment_id = 0") == [("RUNNING",)]
     # As after a power cut: some files are empty, some cut short, and some hold zeros.
-    for number, file in enumerate(sorted(tmp_path.glob(".prognos/work/**/*.gz"))):
+    files = sorted(saved_work(tmp_path))
+    assert len(files) >= 4
+    for number, file in enumerate(files):
         whole = file.read_bytes()
         file.write_bytes([b"", whole[:-50], whole[:200] + bytes(100) + whole[300:], whole][number % 4])
     prognos.run(workspace=tmp_path, jobs=1)
@@ -117,6 +113,7 @@ def fits(tmp_path, monkeypatch):
 
 def test_finished_trials_are_not_fitted_again(fits):
     whole = fits(-1)
+    assert len(whole) > 4 + 13
     assert fits(4) + fits(13) + fits(-1) == whole
 
 
@@ -165,8 +162,7 @@ def test_a_live_run_is_left_alone(tmp_path):
 
 
 def test_the_very_first_commands_may_start_at_once(unbroken, tmp_path):
-    for name in "MLproject", "conda.yaml":
-        shutil.copy(ROOT / name, lay_two_outcomes(tmp_path))
+    as_mlproject(lay_two_outcomes(tmp_path))
     with (
         started(tmp_path, "mlflow", "run", ".", "-P", "outcome=death", **NO_CONDA) as first,
         started(tmp_path, "prognos", "run", "--outcome=stay", "--jobs=1") as second,
