@@ -24,7 +24,7 @@ PROTOCOL = {
         "broken": {"method": "logistic", "settings": {"C": -1}},
     },
     "search": {"trials": 0, "folds": 2},
-    "evaluation": {"scheme": "kfold", "folds": 2, "repeats": 2, "score_training": True},
+    "evaluation": {"scheme": "kfold", "folds": 2, "repeats": 8, "score_training": True},
 }
 
 

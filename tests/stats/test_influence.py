@@ -76,11 +76,14 @@ def test_equally_good_arms_differ_one_time_in_twenty():
     assert 0.02 < np.mean([p_value(seed) < 0.05 for seed in range(400)]) < 0.08
 
 
-def test_models_that_vary_between_splits_get_nadeau_and_bengios_error():
+def test_models_that_vary_between_splits_get_nadeau_and_bengios_t():
     label, risk, _ = cohort()
     first = Scorer(rows_of(label, folds=4)).measure("brier", risk, risk > 0.5)
     second = replace(first, by_split=first.by_split + np.array([-0.1, 0.1, -0.1, 0.1]))
-    assert paired_test(first, second, 1 / 3)[0].high == pytest.approx(1.959964 * (0.04 / 3 * (1 / 4 + 1 / 3)) ** 0.5)
+    # From the table of Student's t: 97.5% lies below 3.182446 with three degrees of freedom.
+    margin = 3.182446 * (0.04 / 3 * (1 / 4 + 1 / 3)) ** 0.5
+    assert paired_test(first, second, 1 / 3)[0].high == pytest.approx(margin)
+    assert paired_test(replace(first, value=first.value + margin), second, 1 / 3)[1] == pytest.approx(0.05, abs=1e-6)
 
 
 def test_holm_passes_over_undefined_tests():
