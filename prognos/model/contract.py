@@ -15,6 +15,8 @@ from prognos.model.field import Field
 
 RawColumns = Mapping[str, pd.Series | Sequence[Any]]
 _Test = tuple[str, str, str, bool, np.ndarray]
+# The field of a finding about a whole patient.
+WHOLE = "patients"
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,7 @@ class Contract(Section):
         for name, rule, message, refuses, mask in self._tests(columns):
             for earlier in findings:
                 # One message for each field of each patient, unless a graver one follows.
-                if earlier.field == name and earlier.refuses >= refuses:
+                if name in (earlier.field, WHOLE) and earlier.refuses >= refuses:
                     mask[earlier.rows] = False
             if np.count_nonzero(mask):
                 findings.append(Finding(name, rule, message, refuses, mask.nonzero()[0]))
@@ -75,7 +77,12 @@ class Contract(Section):
             yield name, "population", f"the model is only for patients {condition.text}", True, met == 0
             undecided = f"a missing value leaves open whether this is a patient {condition.text}"
             yield name, "population", undecided, True, np.isnan(met)
-        for field, missing, unusual in self._doubts(columns):
+        doubts = list(self._doubts(columns))
+        # Only a field with a doubt can have a gap, so the usual request skips this.
+        if len(doubts) >= len(self.fields):
+            blank = np.all([is_missing(columns[field.name]) for field in self.fields], axis=0)
+            yield WHOLE, "missing", "no value is known, and a risk needs at least one", True, blank
+        for field, missing, unusual in doubts:
             name = field.name
             yield name, "missing", f"{name} is missing, so the risk is estimated without it", False, missing
             if field.usual:

@@ -12,7 +12,7 @@ from pydantic import Field, ValidationError
 
 from prognos.config.section import Document, Section, refuse_newer_format
 from prognos.errors import InputError
-from prognos.model.contract import Contract, Finding, RawColumns
+from prognos.model.contract import WHOLE, Contract, Finding, RawColumns
 from prognos.model.encoder import Encoder
 from prognos.model.function import RiskFunction
 from prognos.model.histories import Histories
@@ -96,7 +96,7 @@ class RiskModel:
             if finding.refuses:
                 risk[finding.rows], overflowed[finding.rows] = np.nan, False
         if overflowed.any():
-            findings.append(Finding("patients", "range", TOO_LARGE, True, overflowed.nonzero()[0]))
+            findings.append(Finding(WHOLE, "range", TOO_LARGE, True, overflowed.nonzero()[0]))
         return risk, findings
 
     def save(self, folder: Path) -> None:

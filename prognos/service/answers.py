@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from prognos.config.settings import Service
 from prognos.errors import suggest
+from prognos.model.contract import WHOLE
 from prognos.model.risk_model import TOO_LARGE
 from prognos.service.champions import Served
 
@@ -111,7 +112,7 @@ def answer(served: Served, request: Request) -> Answer:
 
 def _finite(results: np.ndarray) -> np.ndarray:
     if len(rows := (~np.isfinite(results)).nonzero()[0]):
-        raise RefusedError(422, Problem(patient=int(rows[0]), field="patients", rule="range", message=TOO_LARGE))
+        raise RefusedError(422, Problem(patient=int(rows[0]), field=WHOLE, rule="range", message=TOO_LARGE))
     return results
 
 

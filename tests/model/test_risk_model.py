@@ -10,7 +10,7 @@ from prognos.model.risk_model import Question, RiskModel
 from prognos.model.shapley import Background
 
 
-def test_a_row_that_overflows_has_a_reason():
+def test_a_row_that_overflows_or_says_nothing_has_a_reason():
     graph, encoder = Graph(1), Encoder(numbers=("dose",), categories=())
     square = graph.op("Mul", graph.input, graph.input)
     model = RiskModel(
@@ -19,10 +19,11 @@ def test_a_row_that_overflows_has_a_reason():
         RiskFunction(encoder, graph.finish(graph.op("Sigmoid", graph.op("Sub", square, square)))),
         Background.fit(encoder, {"dose": np.arange(20.0)}),
     )
-    answers = model.predict(pd.DataFrame({"dose": [1, 1e200, "high"]}))
-    assert answers["risk"].notna().tolist() == [True, False, False]
+    answers = model.predict(pd.DataFrame({"dose": [1, 1e200, "high", None]}))
+    assert answers["risk"].notna().tolist() == [True, False, False, False]
     assert answers["reason"].tolist() == [
         "",
         "a value is too large for the model to calculate with",
         "dose must be a number",
+        "no value is known, and a risk needs at least one",
     ]

@@ -279,7 +279,6 @@ async function calculate() {
   const { patient, problems } = readPatient();
   showProblems(problems);
   if (problems.length) return;
-  if (Object.values(patient).every((value) => value === null)) return tell("Enter what is known of the patient first.");
   const asked = edition;
   const path = `models/${encodeURIComponent(model.model)}/predict`;
   const { status, data } = await ask(path, { patients: [patient], explain: true });
