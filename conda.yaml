@@ -24,6 +24,7 @@ dependencies:
       - pandas>=3.1,<4
       - pooch>=1.9
       - prometheus-client>=0.27
+      - psutil>=6.0
       - pyarrow>=26
       - pydantic>=2.14,<3
       - pyreadstat>=1.3

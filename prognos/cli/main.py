@@ -5,6 +5,7 @@ import gc
 import json
 import signal
 import sys
+import time
 from collections.abc import Sequence
 from types import FrameType
 
@@ -12,6 +13,9 @@ from prognos.cli.commands import app
 from prognos.errors import InputError, PrognosError, PromotionRefusedError, machine_faults
 
 INTERRUPTED = 130
+_SECONDS_TO_STOP = 10
+
+_deaf_until = 0.0
 
 
 def main(arguments: Sequence[str] | None = None) -> None:
@@ -43,7 +47,11 @@ def run_command(arguments: Sequence[str] | None) -> int:
 
 
 def _interrupt(number: int, frame: FrameType | None) -> None:
-    """Only once: `mlflow run` follows Ctrl-C with SIGTERM, which must not cut short the closing of runs."""
-    for each in signal.SIGINT, signal.SIGTERM:
-        signal.signal(each, signal.SIG_IGN)
-    raise KeyboardInterrupt
+    """`mlflow run` follows Ctrl-C with SIGTERM, which must not cut short the closing of runs.
+
+    Later ones count again, since Python drops an interrupt that comes during a finaliser.
+    """
+    global _deaf_until
+    if time.monotonic() >= _deaf_until:
+        _deaf_until = time.monotonic() + _SECONDS_TO_STOP
+        raise KeyboardInterrupt

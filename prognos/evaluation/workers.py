@@ -6,13 +6,14 @@ import threading
 import time
 import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
 import joblib
 import pandas as pd
+import psutil
 from joblib.externals.loky.process_executor import TerminatedWorkerError
 
 from prognos.cohort.sample import compact
@@ -86,9 +87,8 @@ def open_workers(predictors: pd.DataFrame, jobs: int | None, scheduler: str | No
     """Every unit's sample must be rows of `predictors`."""
     if not scheduler:
         count = joblib.effective_n_jobs(jobs or -1)
-        config = partial(
-            joblib.parallel_config, "loky", n_jobs=count, inner_max_num_threads=1, initializer=_follow_the_driver
-        )
+        start = {"initializer": _follow_the_driver, "initargs": (os.getpid(),)}
+        config = partial(joblib.parallel_config, "loky", n_jobs=count, inner_max_num_threads=1, **start)
         yield Workers(count, predictors.index, compact(predictors), config, share_our_disk=True)
         return
     try:
@@ -105,14 +105,15 @@ def _work(place: int, unit: Unit, predictors: pd.DataFrame, seconds: float | Non
     return place, run_unit(replace(unit, sample=sample), seconds, cache)
 
 
-def _follow_the_driver() -> None:
+def _follow_the_driver(driver: int) -> None:
     """Ctrl-C is the driver's to handle, and a worker must not search on after the driver is killed."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    driver = os.getppid()
 
     def watch() -> None:
-        while os.getppid() == driver:
-            time.sleep(0.5)
+        with suppress(psutil.NoSuchProcess):
+            process = psutil.Process(driver)
+            while process.is_running() and process.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(0.5)
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()

@@ -4,8 +4,8 @@ import getpass
 import math
 import os
 import time
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import TracebackType
 from typing import Self
@@ -33,16 +33,16 @@ class Run:
 
     @classmethod
     def start(cls, store: Store, experiment: str, name: str, tags: Mapping[str, str] | None = None) -> Self:
-        claim = store.claim(experiment)
-        return cls(store, experiment, _create(store, experiment, name, {**claim.tags, **(tags or {})}, 0), claim)
+        with _claiming(store, experiment) as claim:
+            return cls(store, experiment, _create(store, experiment, name, {**claim.tags, **(tags or {})}, 0), claim)
 
     @classmethod
     def reopen(cls, store: Store, experiment: str, run_id: str) -> Self:
-        claim = store.claim(experiment)
-        run = cls(store, experiment, run_id, claim)
-        run.log(tags=claim.tags)
-        store.client.update_run(run_id, "RUNNING")
-        return run
+        with _claiming(store, experiment) as claim:
+            run = cls(store, experiment, run_id, claim)
+            run.log(tags=claim.tags)
+            store.client.update_run(run_id, "RUNNING")
+            return run
 
     def child(self, name: str, tags: Mapping[str, str], seconds: float) -> "Run":
         """`seconds` is how long the work took, which was done before it is logged."""
@@ -108,6 +108,18 @@ class Run:
 
     def log_json(self, document: Mapping[str, object], file: str) -> None:
         self._store.client.log_dict(self.id, document, file)
+
+
+@contextmanager
+def _claiming(store: Store, experiment: str) -> Iterator[Claim]:
+    """Ctrl-C may come when the store has a run whose id we do not know yet."""
+    claim = store.claim(experiment)
+    try:
+        yield claim
+    except KeyboardInterrupt:
+        claim.release(all_ended=False)
+        store.close_abandoned()
+        raise
 
 
 def _create(store: Store, experiment: str, name: str, tags: Mapping[str, str], seconds: float) -> str:
