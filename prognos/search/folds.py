@@ -120,7 +120,8 @@ class Folds:
         data = self.prepared(fold, learner.prepare)
         estimator = learner.step.estimator(self.seed + fold + 1, settings)
         validation = data.held_out and data.held_out[:3]
-        extras = _accepted(estimator.fit, sample_weight=data.train.weight, validation=validation, shared=data.shared)
+        offered = {"validation": validation, "shared": data.shared, "resampled": data.resampled}
+        extras = _accepted(estimator.fit, sample_weight=data.train.weight, **offered)
         estimator.fit(data.train.X, data.train.y, **extras)
         return Chain(data.steps, Fitted(learner.step, estimator), "sample_weight" in extras and not data.resampled)
 

@@ -54,6 +54,6 @@ class SupportVectors(RiskEstimator):
 
 METHOD = Method(
     SupportVectors(),
-    space={"C": {"low": 0.01, "high": 100.0, "log": True}, "gamma": {"low": 0.0001, "high": 1.0, "log": True}},
+    space={"C": {"low": 0.01, "high": 100.0, "log": True}, "gamma": {"low": 0.0001, "high": 0.1, "log": True}},
     export=None,
 )

@@ -36,17 +36,22 @@ class EarlyStoppedXGBoost(BoostedTrees):
         sample_weight: np.ndarray | None = None,
         validation: Rows | None = None,
         shared: Shared = None,
+        resampled: bool = False,
     ) -> Self:
-        """`validation` is (X, y, weight). Without it, a sixth of the rows is held out."""
+        """`validation` is (X, y, weight). Without it, a sixth of the rows is held out.
+
+        On resampled rows it grows overconfident while it still learns. Recalibration mends that, so AUROC stops it.
+        """
         matrices = partial(self._matrices, self._begin(X, y, sample_weight), validation)
         self.rare_flags_, train, held_out = once(shared, ("stopped", self.random_state), matrices)
-        settings = self.get_params()
+        metric, sign = ("auc", -1) if resampled else ("logloss", 1)
+        settings = self.get_params() | {"eval_metric": metric}
         rounds, patience = settings.pop("max_rounds"), settings.pop("patience")
         booster, best = xgboost.Booster(self._boosting(train, settings), [train, held_out]), (np.inf, 0)
         for done in range(1, rounds + 1):
             booster.update(train, done - 1)
             if done % CHECK_EVERY == 0 or done in (1, rounds):
-                best = min(best, (float(booster.eval(held_out).rpartition(":")[2]), done))
+                best = min(best, (sign * float(booster.eval(held_out).rpartition(":")[2]), done))
                 if done - best[1] >= patience:
                     break
         self.booster_ = booster[: best[1]]
