@@ -7,6 +7,8 @@ import onnx
 from onnx import TensorProto, helper, numpy_helper
 from sklearn.base import is_classifier
 
+from prognos.methods.runtime import open_session
+
 # Fixed, so that a saved model does not depend on the onnx release that wrote it.
 OPSETS = {"": 18, "ai.onnx.ml": 3}
 IR_VERSION = 8
@@ -74,13 +76,10 @@ def convert(graph: Graph, estimator: Any, x: str) -> str:
 
 def _converted(estimator: Any, precision: type) -> onnx.ModelProto:
     """Raises if the runtime cannot load the result."""
-    from onnxruntime import InferenceSession, SessionOptions
     from skl2onnx import to_onnx
 
     example = np.zeros((1, estimator.n_features_in_), dtype=precision)
     options = {"zipmap": False} if is_classifier(estimator) else None
     model = to_onnx(estimator, example, options=options, target_opset=OPSETS)
-    quiet = SessionOptions()
-    quiet.log_severity_level, quiet.intra_op_num_threads = 4, 1
-    InferenceSession(model.SerializeToString(), quiet)
+    open_session(model.SerializeToString())
     return model

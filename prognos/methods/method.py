@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
-import onnxruntime
 from sklearn.base import BaseEstimator, clone, is_classifier
 
 from prognos.errors import InputError, suggest
 from prognos.methods.graph import Graph, convert
+from prognos.methods.runtime import open_session
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def converts(estimator: BaseEstimator) -> bool:
             fitted = clone(estimator).fit(X, (X[:, 0] + X[::-1, 1] > 1).astype(int))
             expected = fitted.predict_proba(X)[:, [1]] if is_classifier(fitted) else fitted.transform(X)[:, [0]]
             saved = graph.finish(graph.columns(convert(graph, fitted, graph.input), [0]))
-        (found,) = onnxruntime.InferenceSession(saved).run(None, {graph.input: X})
+        (found,) = open_session(saved).run(None, {graph.input: X})
     except Exception:  # noqa: BLE001  A user's estimator, and its converter, may fail in any way.
         return False
     # A scaler may keep each column's two extremes.

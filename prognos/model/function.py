@@ -5,9 +5,9 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-import onnxruntime
 
 from prognos.config.expression import Columns
+from prognos.methods.runtime import open_session
 from prognos.model.encoder import Encoder
 
 # So many fit in a processor's cache, whatever the number of columns.
@@ -30,11 +30,7 @@ class RiskFunction:
 
     @cached_property
     def session(self) -> Any:
-        options = onnxruntime.SessionOptions()
-        # With more threads, trees are summed in an order that depends on the size of the batch.
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 3
-        return onnxruntime.InferenceSession(self.graph, options, providers=["CPUExecutionProvider"])
+        return open_session(self.graph)
 
     def __reduce__(self) -> tuple[type, tuple[Encoder, bytes]]:
         return RiskFunction, (self.encoder, self.graph)

@@ -20,10 +20,12 @@ _CODE = (
     "errors",
     "config/*",
     "model/*",
+    "methods/runtime",
     "cohort/feature",
     "checks/rules",
     "tables/arrays",
     "tables/table",
+    "stats/rounding",
     "tracking/flavour",
 )
 
