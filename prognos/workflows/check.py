@@ -4,8 +4,6 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from typing import Any
 
-import pyarrow
-
 from prognos.checks.drafting import draft_suite, write_suite
 from prognos.checks.leaks import leak_checks
 from prognos.checks.suite import Expectation
@@ -15,6 +13,7 @@ from prognos.config.settings import Policy
 from prognos.config.workspace import Project
 from prognos.stats.censoring import Status
 from prognos.workflows.gate import gate_cohort, gate_patients
+from prognos.workflows.memory import release_memory
 from prognos.workflows.progress import SILENT, Progress
 
 
@@ -72,9 +71,9 @@ def check(
     gated = gate_patients(project, patients)
     progress.step("Building the cohort")
     cohort, expectations, validation = gate_cohort(project, gated)
-    # The table as it was read is as large as the cohort, and Arrow would keep its memory for the whole run.
+    # The table as it was read is as large as the cohort.
     del patients, gated
-    pyarrow.default_memory_pool().release_unused()
+    release_memory()
     progress.step("Looking for leaks")
     validation += leak_checks(project.study, cohort, tuple(outcomes or cohort.outcomes))
     if validation.failures:

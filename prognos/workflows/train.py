@@ -20,6 +20,7 @@ from prognos.workflows.analyse import plan_analyses, run_analyses
 from prognos.workflows.assemble import assemble_model, with_reference
 from prognos.workflows.check import Checked, check
 from prognos.workflows.job import Job
+from prognos.workflows.memory import release_memory
 from prognos.workflows.overview import log_overview
 from prognos.workflows.plan import Plan, plan_outcome
 from prognos.workflows.progress import Progress
@@ -81,6 +82,7 @@ def _search(
     done = count()
     with closing(workers.map(units, caches, budget)) as results:
         for plan in plans:
+            release_memory()
             found = list[ArmResult]()
             for _ in plan.units:
                 progress.step(f"Searching: {plan.outcome}", next(done), len(units))
