@@ -28,7 +28,10 @@ def open_workbook(path: Path, reading: Reading) -> Grid:
             }
             # A sheet of one column, beside wider ones, holds notes.
             sheets = {name: sheet for name, sheet in sheets.items() if sheet.width > 1} or sheets
-            sheet = sheets[reading.choose("sheet", sorted(sheets, key=lambda name: -sheets[name].height))]
+            chosen = reading.choose("sheet", sorted(sheets, key=lambda name: -sheets[name].height))
+            sheet = sheets[chosen]
+            if len(book.sheet_names) > 1:
+                reading.decided["sheet"] = chosen
             require_within((sheet.total_height + 1) * (sheet.total_width + 1), MAX_CELLS, "cells", reading.origin)
             rows = sheet.to_python(skip_empty_area=False)
     except (CalamineError, zipfile.BadZipFile) as error:
