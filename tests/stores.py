@@ -23,6 +23,10 @@ def query(root, sql):
         return connection.execute(sql).fetchall()
 
 
+def contents(root):
+    return {path.relative_to(root): path.is_file() and path.read_bytes() for path in root.rglob("*")}
+
+
 def saved_work(root):
     """Safe to poll: unlike Path.glob, os.walk passes over a folder that the run has just removed."""
     return [Path(folder, name) for folder, _, names in os.walk(root / ".prognos/work") for name in names]

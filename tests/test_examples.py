@@ -1,8 +1,5 @@
 import hashlib
-import threading
 import zipfile
-from functools import partial
-from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import numpy as np
 import pytest
@@ -15,6 +12,7 @@ from prognos.errors import InputError
 from prognos.stats.censoring import Status
 from prognos.tables.read import read_table
 from prognos.workflows.check import check
+from tests.processes import files_served
 
 
 @pytest.fixture
@@ -99,19 +97,15 @@ def test_a_download_is_pinned_by_its_member_which_alone_will_do_offline(tmp_path
     monkeypatch.setenv("PROGNOS_DATA", str(tmp_path / "data"))
     with zipfile.ZipFile(tmp_path / "all.zip", "w") as archive:
         archive.writestr("t.csv", TABLE)
-    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        source = Source(url=f"http://127.0.0.1:{server.server_port}/all.zip", **PINNED)
-        try:
-            assert read_table(source, tmp_path).frame["b"][0] == 2
-            with pytest.raises(InputError, match="does not have the study's sha256"):
-                read_table(source.model_copy(update={"sha256": "0" * 64}), tmp_path)
-            (tmp_path / "all.zip").unlink()
-            monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "empty"))
-            with pytest.raises(InputError, match=r"Put the file t\.csv"):
-                read_table(source, tmp_path)
-            (tmp_path / "data").mkdir()
-            (tmp_path / "data" / "t.csv").write_bytes(TABLE)
-            assert read_table(source, tmp_path).frame["b"][0] == 2
-        finally:
-            server.shutdown()
+    with files_served(tmp_path) as address:
+        source = Source(url=f"{address}/all.zip", **PINNED)
+        assert read_table(source, tmp_path).frame["b"][0] == 2
+        with pytest.raises(InputError, match="does not have the study's sha256"):
+            read_table(source.model_copy(update={"sha256": "0" * 64}), tmp_path)
+        (tmp_path / "all.zip").unlink()
+        monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "empty"))
+        with pytest.raises(InputError, match=r"Put the file t\.csv"):
+            read_table(source, tmp_path)
+        (tmp_path / "data").mkdir()
+        (tmp_path / "data" / "t.csv").write_bytes(TABLE)
+        assert read_table(source, tmp_path).frame["b"][0] == 2

@@ -17,16 +17,9 @@ from prognos.analyses import (
     tree_importances,
 )
 from prognos.config.protocol import Protocol
-from prognos.config.workspace import Workspace
-from prognos.evaluation.assessment import assess
-from prognos.evaluation.context import Context
-from prognos.evaluation.splits import plan_splits
-from prognos.evaluation.units import plan_units, run_unit
 from prognos.report.exhibit import Chapter
 from prognos.report.page import write_page
-from prognos.search.plan import plan_arms
-from prognos.workflows.assemble import assemble_model
-from prognos.workflows.check import check
+from tests.contexts import context_of
 from tests.synthetic import lay_workspace, patients
 
 LABEL = r"Age in $\frac{ and $"
@@ -51,20 +44,9 @@ ARMS = {
 }
 
 
-def context_of(root, project, arms, **more):
+def in_two_folds(root, project, arms, **more):
     protocol = Protocol(arms=arms, search={"trials": 0, "folds": 2, "ensemble_rounds": 1}, **more)
-    found = Workspace(root).project(project)
-    checked, outcome = check(found), next(iter(found.study.outcomes))
-    cohort = checked.cohort
-    sample, planned = cohort.sample(outcome), plan_arms(protocol, root)
-    scheme = plan_splits(sample, protocol.evaluation.model_copy(update={"scheme": "kfold", "folds": 2}), 0)
-    results = [each for unit in plan_units(outcome, sample, planned, scheme, 0) for each in run_unit(unit)]
-    assessment = assess(sample, planned, scheme, results)
-    model = assemble_model(checked, outcome, sample, assessment.chosen)
-    run_units = lambda units: [run_unit(unit) for unit in units]  # noqa: E731
-    return Context(
-        found.study, cohort, outcome, sample, model, checked.validation, assessment, protocol, tuple(planned), run_units
-    )
+    return context_of(root, protocol, project, scheme="kfold", folds=2)
 
 
 @pytest.fixture(scope="module")
@@ -79,12 +61,12 @@ def context(tmp_path_factory):
         columns={"age": {"label": LABEL, "unit": "years"}},
         outcomes={"death": {"column": "died"}, "fall": {"column": "fell"}},
     )
-    return context_of(root, "ward", ARMS)
+    return in_two_folds(root, "ward", ARMS)
 
 
 def test_framingham_gives_the_papers_order_and_odds_ratios(public_data, cli, tmp_path):
     assert cli(tmp_path, "init", "--example", "framingham").status == 0
-    found = context_of(tmp_path, "framingham", {"stepwise": STEPWISE})
+    found = in_two_folds(tmp_path, "framingham", {"stepwise": STEPWISE})
     ratios, removed = odds_ratios.analyse(found, arm="stepwise", bootstraps=10)
     order = "currentSmoker BMI heartRate diaBP diabetes BPMeds totChol prevalentHyp"
     assert " ".join(removed.table["Column"]) == order
@@ -193,5 +175,5 @@ def test_an_analysis_that_does_not_apply_says_why(context, analysis, settings, r
 
 def test_an_arm_is_found_under_its_variants(tmp_path):
     variants = {"rotated": ["mean_impute", "pca"], "scaled": ["standardise"]}
-    found = context_of(lay_workspace(tmp_path), "ward", {"forest": ARMS["forest"]}, variants=variants)
+    found = in_two_folds(lay_workspace(tmp_path), "ward", {"forest": ARMS["forest"]}, variants=variants)
     assert "'forest + scaled'" in tree_importances.analyse(found, arm="forest")[0].caption

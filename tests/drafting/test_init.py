@@ -6,6 +6,7 @@ import pyreadstat
 import pytest
 
 from prognos.config.workspace import Workspace
+from tests.stores import contents
 from tests.synthetic import patients
 
 N = 400
@@ -34,10 +35,6 @@ def ward(tmp_path):
     }
     pd.DataFrame(columns).to_csv(tmp_path / "ward.csv", index=False)
     return tmp_path
-
-
-def contents(folder):
-    return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
 
 
 def edit(folder, old, new):

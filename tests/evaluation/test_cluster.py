@@ -8,7 +8,7 @@ import pytest
 from distributed import Client
 
 from tests.processes import command, free_port, started, wait_until
-from tests.stores import end_state, lay_two_outcomes
+from tests.stores import end_state, lay_two_outcomes, saved_work
 from tests.synthetic import lay_workspace, write_yaml
 
 pytestmark = pytest.mark.xdist_group("unbroken")
@@ -42,7 +42,9 @@ def test_a_cluster_gives_the_same_models_even_if_a_worker_is_killed(cluster, unb
     client.wait_for_workers(2, 90)
     write_yaml(lay_two_outcomes(tmp_path) / "mlruns_config/tracking.yaml", {"scheduler": client.scheduler.address})
     with started(tmp_path, "prognos", "run") as run:
-        wait_until(lambda: list(tmp_path.glob(".prognos/work/**/*.gz")) and is_searching(client), pause=0.003)
+        wait_until(
+            lambda: any(file.suffix == ".gz" for file in saved_work(tmp_path)) and is_searching(client), pause=0.003
+        )
         os.killpg(first.pid, signal.SIGKILL)
         assert run.wait(180) == 0
     assert end_state(tmp_path) == unbroken
@@ -53,7 +55,9 @@ def test_each_worker_gets_the_predictors_once(cluster, tmp_path, cli):
     client, _, start_worker = cluster
     start_worker(), start_worker()
     client.wait_for_workers(2, 90)
-    assert cli(lay_two_outcomes(tmp_path), "run", "--scheduler", client.scheduler.address).status == 0
+    # A worker that is still importing would leave all the units to the other.
+    client.run(lambda: __import__("prognos.evaluation.workers") and None)
+    assert cli(lay_two_outcomes(tmp_path), "run", "--repeats", 3, "--scheduler", client.scheduler.address).status == 0
 
     def arrivals(dask_worker):
         stored = [event[0] for event in dask_worker.state.log if event[1] == "put-in-memory"]

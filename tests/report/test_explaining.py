@@ -7,33 +7,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from prognos.config.protocol import Protocol
-from prognos.config.workspace import Workspace
-from prognos.evaluation.assessment import assess
-from prognos.evaluation.context import Context
-from prognos.evaluation.splits import plan_splits
-from prognos.evaluation.units import plan_units, run_unit
 from prognos.report.attribution_figures import without_extremes
 from prognos.report.chapters import explanation, reporting, search
-from prognos.search.plan import plan_arms
 from prognos.tables.arrays import to_arrays
 from prognos.tables.write import write_table
-from prognos.workflows.assemble import assemble_model
-from prognos.workflows.check import check
+from tests.contexts import context_of
 from tests.synthetic import PREDICTORS, QUICK, lay_workspace, patients
 
 LABEL = r"Age in $\frac{ and $"
-
-
-def context_of(root, protocol, project="ward"):
-    found = Workspace(root).project(project)
-    checked, outcome = check(found), next(iter(found.study.outcomes))
-    sample, arms = checked.cohort.sample(outcome), plan_arms(protocol, root)
-    scheme = plan_splits(sample, protocol.evaluation.model_copy(update={"scheme": "holdout"}), 0)
-    results = [each for unit in plan_units(outcome, sample, arms, scheme, 0) for each in run_unit(unit)]
-    assessment = assess(sample, arms, scheme, results)
-    model = assemble_model(checked, outcome, sample, assessment.chosen)
-    subject = found.study, checked.cohort, outcome, sample, model, checked.validation, assessment
-    return Context(*subject, protocol, tuple(arms), lambda units: [run_unit(unit) for unit in units])
 
 
 @pytest.fixture(scope="module")
@@ -45,7 +26,7 @@ def context(tmp_path_factory):
     frame.loc[frame["age"].nlargest(3).index, "stays"] = [1, 2, 777]
     columns = {"age": {"label": LABEL, "unit": "years"}, "ward": {"values": {"east": "East $wing$"}}}
     root = lay_workspace(tmp_path_factory.mktemp("ward"), frame, predictors=[*PREDICTORS, "stays"], columns=columns)
-    return context_of(root, Protocol(**QUICK))
+    return context_of(root, Protocol(**QUICK), scheme="holdout")
 
 
 def named(chapter):

@@ -157,6 +157,7 @@ def test_each_line_of_the_log_begins_with_its_time(root, registry, client, tmp_p
             connection.recv(100)
         point(registry, 2)
         wait_until(lambda: "Now serving" in file.read_text(), 30)
+    switch(registry, client, 2)
     lines = [line.split() for line in file.read_text().splitlines() if line != "Stopped."]
     assert [line[1:3] for line in lines] == [["INFO", "Serving"], ["WARNING", "Invalid"], ["INFO", "Now"]]
     assert all(datetime.fromisoformat(line[0]).tzinfo for line in lines)

@@ -1,9 +1,6 @@
 import gzip
 import hashlib
-import threading
 import zipfile
-from functools import partial
-from http.server import HTTPServer, SimpleHTTPRequestHandler
 
 import duckdb
 import numpy as np
@@ -15,6 +12,7 @@ from prognos.config.source import Source
 from prognos.errors import InputError, UnsettledError
 from prognos.tables import locate
 from prognos.tables.read import open_relation, read_table
+from tests.processes import files_served
 
 FRAME = pd.DataFrame(
     {
@@ -88,25 +86,20 @@ def test_an_archive_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch
 def test_a_url_is_checked_cached_and_found_offline(tmp_path, monkeypatch):
     (tmp_path / "t.csv").write_bytes(content := b"a,b\n1,2\n")
     monkeypatch.delenv("PROGNOS_DATA", raising=False)
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        source = Source(url=f"http://127.0.0.1:{server.server_port}/t.csv", sha256=hashlib.sha256(content).hexdigest())
-        try:
-            assert read_table(source, tmp_path).frame["b"][0] == 2
-            with pytest.raises(InputError, match="does not have the study's sha256"):
-                read_table(Source(url=source.url, sha256="0" * 64), tmp_path)
-            (tmp_path / "offline").mkdir()
-            (tmp_path / "t.csv").rename(tmp_path / "offline" / "t.csv")
-            assert read_table(source, tmp_path).frame["b"][0] == 2
-            monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "empty"))
-            with pytest.raises(InputError, match=r"Put the file t\.csv .* PROGNOS_DATA"):
-                read_table(source, tmp_path)
-            monkeypatch.setenv("PROGNOS_DATA", str(tmp_path / "offline"))
-            assert read_table(source, tmp_path).frame["b"][0] == 2
-        finally:
-            server.shutdown()
+    with files_served(tmp_path) as address:
+        source = Source(url=f"{address}/t.csv", sha256=hashlib.sha256(content).hexdigest())
+        assert read_table(source, tmp_path).frame["b"][0] == 2
+        with pytest.raises(InputError, match="does not have the study's sha256"):
+            read_table(Source(url=source.url, sha256="0" * 64), tmp_path)
+        (tmp_path / "offline").mkdir()
+        (tmp_path / "t.csv").rename(tmp_path / "offline" / "t.csv")
+        assert read_table(source, tmp_path).frame["b"][0] == 2
+        monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "empty"))
+        with pytest.raises(InputError, match=r"Put the file t\.csv .* PROGNOS_DATA"):
+            read_table(source, tmp_path)
+        monkeypatch.setenv("PROGNOS_DATA", str(tmp_path / "offline"))
+        assert read_table(source, tmp_path).frame["b"][0] == 2
 
 
 @pytest.mark.parametrize(

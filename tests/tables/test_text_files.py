@@ -22,6 +22,8 @@ EXPECTED = pd.DataFrame(
     }
 )
 
+LONG_AGO = pd.Timestamp(pd.Timestamp.today().year - 98, 4, 23)
+
 
 def dated(spelling):
     return EXPECTED.to_csv(index=False, date_format=spelling)
@@ -124,7 +126,7 @@ def test_the_study_adds_and_removes_marks_of_missing(tmp_path):
     ("content", "key", "value", "first"),
     [
         (column("03/04/2020", "05/06/2020"), "date_format", "%m/%d/%Y", pd.Timestamp("2020-03-04")),
-        (column("23/04/60", "05/06/20"), "date_format", "%d/%m/%y", pd.Timestamp("1960-04-23")),
+        (column(f"{LONG_AGO:%d/%m/%y}", "05/06/20"), "date_format", "%d/%m/%y", LONG_AGO),
         (column("1,234", "12"), "decimal", ",", 1.234),
         ("row;x\n1;1.234\n2;12\n", "decimal", ",", 1234),
         (column("Zürich", "Bern").encode("cp1252"), "encoding", "cp1252", "Zürich"),

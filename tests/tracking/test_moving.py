@@ -6,12 +6,8 @@ import pytest
 
 import prognos
 from tests.processes import command
-from tests.stores import client_of
+from tests.stores import client_of, contents
 from tests.synthetic import lay_workspace, patients, write_yaml
-
-
-def contents(root):
-    return {path.relative_to(root): path.is_file() and path.read_bytes() for path in root.rglob("*")}
 
 
 def risks(root):
