@@ -66,9 +66,9 @@ def open_cluster(address: str, predictors: pd.DataFrame) -> Iterator[tuple[int, 
 
 
 def _silence_dask() -> None:
-    """A lost connection is reported as an error of ours. A level would not do: Dask's inner loggers have their own."""
-    log = logging.getLogger("distributed")
-    log.handlers, log.propagate = [logging.NullHandler()], False
+    """A lost connection is reported as an error of ours. Dask gives each of these its own level and handler."""
+    for name in "distributed", "distributed.client", "distributed.gc", "tornado.application":
+        logging.getLogger(name).setLevel(logging.CRITICAL)
 
 
 def _require_our_code(client: Client, address: str, versions: dict[str, str]) -> None:

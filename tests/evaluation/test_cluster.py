@@ -101,3 +101,17 @@ def test_a_worker_with_other_code_is_refused_even_if_it_joins_late(cluster, tmp_
 def test_a_malformed_address_is_bad_usage(tmp_path, cli):
     ran = cli(lay_workspace(tmp_path), "run", "--scheduler", "tcp://127.0.0.1:notaport")
     assert ran.status == 2 and "tcp://HOST:PORT" in ran.err
+
+
+def test_none_of_dasks_loggers_prints_an_error(tmp_path):
+    """Which of them speaks when a scheduler is lost is a matter of timing, so each is made to."""
+    script = """
+import logging
+from prognos.evaluation.cluster import _silence_dask
+_silence_dask()
+for name in [name for name in logging.root.manager.loggerDict if name.startswith(("distributed", "tornado"))]:
+    print(name)
+    logging.getLogger(name).error("lost")
+"""
+    ran = command(tmp_path, "python", "-c", script)
+    assert "distributed.client" in ran.stdout.split() and ran.stderr == ""
