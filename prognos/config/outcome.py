@@ -62,13 +62,18 @@ class Outcome(Section):
     time: str | None = None
     """This outcome's own time column, in place of the follow-up's."""
     competing: str | None = None
-    """An outcome after which this one cannot happen. By default, the outcome named `death`."""
+    """An outcome after which this one cannot happen, or `none`. By default one named `death` or the like."""
     label: str | None = None
     """The outcome in words, for reports and the calculator."""
 
     @property
     def codes(self) -> Codes:
         return Codes(codes=self.event, prefixes=self.prefixes)
+
+    @property
+    def meaning(self) -> dict[str, Any]:
+        """The keys that say what the event is."""
+        return self.model_dump(mode="json", exclude_defaults=True, exclude={"label", "competing"})
 
     @model_validator(mode="before")
     @classmethod

@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
+from prognos.config.competing import NOTHING, competitor_of, require_deaths_settled
 from prognos.config.expression import ExpressionText, columns_in, formulas_for, parse, sources_of
 from prognos.config.history import Enrolment, Extract, History, Index
 from prognos.config.outcome import DAYS, FollowUp, Outcome
@@ -121,8 +122,7 @@ class Study(Document):
         return DAYS[self.follow_up.unit if self.follow_up else "days"]
 
     def competitor(self, outcome: str) -> str | None:
-        death_competes = self.follow_up and outcome != "death" and not self.outcomes[outcome].loss_of_contact
-        return self.outcomes[outcome].competing or ("death" if death_competes and "death" in self.outcomes else None)
+        return competitor_of(outcome, self.outcomes) if self.follow_up else None
 
     @model_validator(mode="after")
     def _tables_exist(self) -> Self:
@@ -151,7 +151,8 @@ class Study(Document):
     @model_validator(mode="after")
     def _outcomes_can_be_timed(self) -> Self:
         for name, outcome in self.outcomes.items():
-            if (not outcome.column or outcome.time or outcome.competing) and self.follow_up is None:
+            is_timed = not outcome.column or outcome.time or outcome.competing not in (None, NOTHING)
+            if is_timed and self.follow_up is None:
                 raise ValueError(f"outcomes.{name} needs 'follow_up', with a time and a horizon.")
             if outcome.loss_of_contact and self.extract.end is None:
                 raise ValueError(f"outcomes.{name} needs 'extract.end': silence counts only while the extract runs.")
@@ -164,11 +165,13 @@ class Study(Document):
                         "'enrolment' or 'extract.end'."
                     )
             others = [other for other in self.outcomes if other != name]
-            if outcome.competing and outcome.competing not in others:
+            if outcome.competing and outcome.competing not in (*others, NOTHING):
                 raise ValueError(
                     f"outcomes.{name}.competing: '{outcome.competing}' is not another outcome. "
                     + suggest(outcome.competing, others)
                 )
+        if self.follow_up:
+            require_deaths_settled(self.outcomes)
         return self
 
     @model_validator(mode="after")

@@ -46,5 +46,5 @@ def _meaning(study: Study, outcomes: Iterable[str]) -> dict[str, Any]:
     meaning["follow_up.unit"] = study.follow_up.unit if study.follow_up else "days"
     for name in outcomes:
         if outcome := study.outcomes.get(name):
-            meaning[f"outcomes.{name}"] = outcome.model_dump(mode="json", exclude_defaults=True, exclude={"label"})
+            meaning[f"outcomes.{name}"] = outcome.meaning
     return meaning

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from prognos.cohort.patients import read_patients
+from prognos.config.competing import NOTHING
 from prognos.config.expression import formulas_for, sources_of
 from prognos.config.outcome import DAYS
 from prognos.config.section import load_document, parse_document
@@ -93,7 +94,7 @@ def _needed_outcomes(study: Study, outcome: str) -> dict[str, Any]:
     names = filter(None, [outcome, study.competitor(outcome)])
     own = {name: study.outcomes[name] for name in names}
     return {
-        name: each if name == outcome else each.model_copy(update={"competing": None}) for name, each in own.items()
+        name: each if name == outcome else each.model_copy(update={"competing": NOTHING}) for name, each in own.items()
     }
 
 

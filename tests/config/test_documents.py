@@ -44,3 +44,17 @@ def test_a_date_that_does_not_exist_is_refused_by_file(tmp_path):
     (tmp_path / "study.yaml").write_text("index: {date: 2021-02-30}")
     with pytest.raises(InputError, match=r"study\.yaml has a value that cannot be read: day"):
         load_document(Study, tmp_path / "study.yaml")
+
+
+def test_a_death_competes_under_its_usual_names_and_is_never_censored_unasked():
+    def competitor(name, **stroke):
+        outcomes = {"stroke": {"date": "stroke_date", **stroke}, name: {"date": "when"}}
+        keys = {"tables": {"patients": {"file": "a.csv"}}, "predictors": "age", "outcomes": outcomes}
+        return Study.model_validate(keys | {"follow_up": {"time": "days", "horizon": 30}}).competitor("stroke")
+
+    assert [competitor(name) for name in ("death", "Mortality", "studied")] == ["death", "Mortality", None]
+    assert [competitor("cv_death", competing=each) for each in ("cv_death", "none")] == ["cv_death", None]
+    with pytest.raises(ValueError, match="Add `competing: cv_death`, or `competing: none`"):
+        competitor("cv_death")
+    with pytest.raises(ValueError, match="Add `competing: all_cause_death`"):
+        competitor("all_cause_death", date="stroke_death_date")
