@@ -16,7 +16,7 @@ from prognos.cohort.folds import id_keys, row_keys
 from prognos.cohort.index import index_column, place_index
 from prognos.cohort.lines import Lines
 from prognos.cohort.outcomes import Course, Follower
-from prognos.cohort.patients import read_patients
+from prognos.cohort.patients import read_patients, without_bounded_outcomes
 from prognos.cohort.predictors import earlier_events, history_summaries, with_columns, with_derived
 from prognos.cohort.sample import Followed, Sample
 from prognos.cohort.store import Store, open_store
@@ -112,7 +112,7 @@ class Cohort:
 
 def build_cohort(project: Project, patients: Table, flow: Flow = ()) -> Cohort:
     """`flow` holds the steps that the table has already been through."""
-    study = project.study
+    study, patients = project.study, without_bounded_outcomes(project.study, patients)
     flow = flow or (FlowStep(f"rows in {patients.origin}", 0, len(patients.frame)),)
     table = with_derived(patients.frame, study.derive)
     require_columns(table.columns, filter(None, [study.id, study.index.column]), patients.origin)

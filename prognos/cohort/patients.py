@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from prognos.config.study import PATIENTS
+from prognos.config.expression import sources_of
+from prognos.config.study import PATIENTS, Study
 from prognos.config.workspace import Project
 from prognos.errors import InputError
 from prognos.tables.read import read_table
@@ -51,3 +52,11 @@ def _join(patients: Table, other: Table, key: str, name: str) -> Table:
         columns={**other.columns, **patients.columns},
         unreadable={**unreadable, **patients.unreadable},
     )
+
+
+def without_bounded_outcomes(study: Study, patients: Table) -> Table:
+    """A cell such as `>12` says enough for a predictor, but not whether or when an event happened."""
+    frame, later = patients.frame, sources_of(study.derive, study.later_columns)
+    bounded = {name: rows for name, rows in patients.unreadable.items() if name in later}
+    masked = {name: frame[name].mask(frame.index.isin(rows)) for name, rows in bounded.items()}
+    return replace(patients, frame=frame.assign(**masked)) if masked else patients

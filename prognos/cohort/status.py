@@ -6,6 +6,7 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
+from prognos.config.labels import fold_label
 from prognos.config.outcome import Outcome
 from prognos.errors import InputError, UnsettledError
 from prognos.stats.censoring import Status
@@ -17,7 +18,6 @@ MAX_LISTED = 12
 _PLAIN = {
     "1": {"0"},
     "yes": {"no"},
-    "y": {"n"},
     "true": {"false"},
     "dead": {"alive"},
     "died": {"alive", "survived"},
@@ -95,4 +95,4 @@ def _written(value: object) -> str:
 
 
 def _key(value: object) -> str:
-    return _written(value).casefold()
+    return fold_label(_written(value))

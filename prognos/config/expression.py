@@ -15,6 +15,7 @@ import numpy as np
 from pydantic import AfterValidator
 
 from prognos.config.dates import day_number, year_of, years_between
+from prognos.config.labels import fold_label
 from prognos.errors import InputError, suggest
 
 Columns = Mapping[str, np.ndarray]
@@ -176,7 +177,7 @@ class Expression:
         return np.where(is_missing(left) | is_missing(right), np.nan, same)
 
 
-_fold: Any = np.frompyfunc(lambda text: text and text.casefold(), 1, 1)
+_fold: Any = np.frompyfunc(lambda text: text and fold_label(text), 1, 1)
 
 
 def _is_none(node: ast.expr) -> bool:

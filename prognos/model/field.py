@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pydantic
 
+from prognos.config.labels import fold_label
 from prognos.config.section import Section
 from prognos.config.study import ColumnSpec
 from prognos.model.encoder import common_levels
@@ -97,11 +98,11 @@ class Field(Section):
         if isinstance(value, float):
             value = self._number(value)
         text = str(int(value) if isinstance(value, float) and value.is_integer() else value).strip()
-        return self._spellings.get(text) or self._spellings.get(text.casefold(), text) or None
+        return self._spellings.get(text) or self._spellings.get(fold_label(text), text) or None
 
     @cached_property
     def _spellings(self) -> dict[str, str]:
-        return {level.casefold(): level for level in reversed(self.levels)} | {each: each for each in self.levels}
+        return {fold_label(level): level for level in reversed(self.levels)} | {each: each for each in self.levels}
 
 
 def _hashable(value: Any) -> Any:

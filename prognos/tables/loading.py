@@ -1,7 +1,7 @@
 """A grid as a table in memory. Each distinct cell is looked at once, and plain numbers not even that."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
@@ -10,8 +10,9 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from prognos.config.labels import INITIALS
 from prognos.tables.arrays import Kind
-from prognos.tables.cells import Cells, missing_numbers
+from prognos.tables.cells import Cells, Spelling, missing_numbers
 from prognos.tables.columns import distinct_cells, evaluate, is_text, plain_columns, speller_for, stated_kinds
 from prognos.tables.grid import Grid, Reading, named_columns
 from prognos.tables.kinds import Speller
@@ -45,12 +46,17 @@ def load(grid: Grid, reading: Reading, text: Collection[str]) -> Table:
         columns[name] = column.to_pandas()
         if len(unread):
             unreadable[name] = unread
-            what = "dates" if pa.types.is_timestamp(column.type) else "numbers"
-            reading.notes.append(
-                f"{reading.origin}: {len(unread):,} cells of '{name}' are not {what}, and are read as missing."
-            )
+            reading.notes += (f"{reading.origin}: {note}" for note in _unread_notes(name, column.take(unread)))
     frame = pd.DataFrame(columns, copy=False)
     return Table(reading.origin, frame, tuple(reading.notes), grid.labels, unreadable, reading.decided)
+
+
+def _unread_notes(name: str, values: pa.ChunkedArray) -> Iterator[str]:
+    if gaps := values.null_count:
+        what = "dates" if pa.types.is_timestamp(values.type) else "numbers"
+        yield f"{gaps:,} cells of '{name}' are not {what}. Training takes them as missing."
+    if bounds := len(values) - gaps:
+        yield f"{bounds:,} cells of '{name}' are bounds, written with < or >. A predictor is trained at its bound."
 
 
 def _convert(
@@ -67,7 +73,17 @@ def _convert(
     unread = np.flatnonzero(pc.and_(values.is_null(), cells.values.is_valid()).take(places))
     if spelling.kind == "number":
         values = without_marks(values, missing_numbers(speller.reading.source))
+        if len(unread):
+            values = pc.coalesce(values, _bounds(cells, spelling, speller.reading))
     return values.take(places), unread
+
+
+def _bounds(cells: Cells, spelling: Spelling, reading: Reading) -> pa.Array:
+    """`<5` as just under 5. As a gap, it would teach the model that every unknown value is low."""
+    number = spelling.sql("ltrim(v, '<>≤≥= ')")
+    side = "CASE WHEN v LIKE '_=%' THEN n WHEN v LIKE '<%' THEN -1e308 WHEN v LIKE '>%' THEN 1e308 ELSE n END"
+    found = f"list_transform([{number}], lambda n: nextafter(n, {side}))[1]"
+    return evaluate(reading, cells.values, f"CASE WHEN regexp_matches(v, '^[<>≤≥]') THEN {found} END")
 
 
 def _levels(cells: Cells, as_written: bool) -> pa.Array:
@@ -78,6 +94,7 @@ def _levels(cells: Cells, as_written: bool) -> pa.Array:
     pairs = cells.matching("[A-Za-z]{2}").values.to_pylist()
     genes = pa.array([pair.lower() for pair in pairs if pair[0] == pair[1].swapcase()], keys.type)
     keys = pc.if_else(pc.is_in(keys, genes), cells.values, keys)
+    keys = _without_initials(keys)
     distinct = pc.unique(keys).drop_null()
     if len(distinct) <= 2 and set(distinct.to_pylist()) <= set(_ANSWERS):
         return pa.array([_ANSWERS.get(key) for key in keys.to_pylist()], pa.string())
@@ -89,3 +106,12 @@ def _levels(cells: Cells, as_written: bool) -> pa.Array:
             uses[key, " ".join(value.split())] += count
     commonest = dict(sorted(sorted(uses, reverse=True), key=uses.__getitem__))
     return pa.array([commonest.get(key) for key in keys.to_pylist()], pa.string())
+
+
+def _without_initials(keys: pa.Array) -> pa.Array:
+    """Only beside a whole word, and with both answers: otherwise N may be anything."""
+    found = set(keys.filter(pc.is_in(keys, pa.array([*INITIALS, *INITIALS.values()]))).to_pylist())
+    if found - set(INITIALS) and all(found & set(pair) for pair in INITIALS.items()):
+        for initial, word in INITIALS.items():
+            keys = pc.if_else(pc.equal(keys, initial), word, keys)
+    return keys

@@ -21,7 +21,7 @@ class Table:
     columns: Mapping[str, ColumnSpec] = field(default_factory=dict)
     """The variable and value labels that the file carries."""
     unreadable: Mapping[str, np.ndarray] = field(default_factory=dict)
-    """For a column of numbers or dates, the positions of cells such as `<0.5`, which were read as missing."""
+    """For a column of numbers or dates, the positions of cells such as `<0.5` or `pending`, which get no risk."""
     decided: Mapping[str, Any] = field(default_factory=dict)
     """The keys of a Source that say what the reader settled for itself."""
 

@@ -143,3 +143,9 @@ def test_no_input_may_be_derived_from_an_outcome(tmp_path, use):
     keys = {"derive": {"a": "status + age", "b": "log(a)"}, "outcomes": {"death": {"column": "status"}}}
     with pytest.raises(ValueError, match="'b' comes from 'status', which is known only after the index"):
         cohort_of(tmp_path, {"patients": patients(status=[0, 1])}, **keys, **use)
+
+
+def test_a_bound_is_no_outcome_and_an_initial_names_its_answer(tmp_path):
+    assert list(fates(labelled(tmp_path, [0, 1, "<1", 0, 1]), "death").keys() & {"b", "c"}) == ["b"]
+    found = fates(labelled(tmp_path, ["Y", "N", "Y", "No"], event="Y"), "death")
+    assert [found[each][1] for each in "abcd"] == [EVENT, FREE, EVENT, FREE]

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from prognos.config.expression import parse
 from prognos.config.source import Source
 from prognos.config.study import ColumnSpec
 from prognos.errors import InputError, UnsettledError
@@ -106,10 +107,12 @@ def test_ids_keep_their_case_and_declared_labels_do_not(tmp_path):
 
 
 def test_a_few_odd_cells_among_numbers_are_counted_and_not_quoted(tmp_path):
-    table = read(tmp_path, column(1.5, "<0.5", 2, "pending", "NA", 4, 5))
-    assert table.frame["x"].sum() == 12.5
-    assert table.unreadable["x"].tolist() == [1, 3]
-    assert "2 cells of 'x'" in table.notes[0]
+    table = read(tmp_path, column(1.5, "<0.5", 2, "pending", "NA", 4, 5, "> 60", "≥7", "<=1"))
+    values = table.frame["x"]
+    assert values.fillna(-1).tolist() == pytest.approx([1.5, 0.5, 2, -1, -1, 4, 5, 60, 7, 1])
+    assert values[1] < 0.5 and values[7] > 60 and values[8:].tolist() == [7, 1]
+    assert table.unreadable["x"].tolist() == [1, 3, 7, 8, 9]
+    assert "1 cells of 'x' are not numbers" in table.notes[0] and "4 cells of 'x' are bounds" in table.notes[1]
     assert "pending" not in table.notes[0]
 
 
@@ -198,3 +201,12 @@ def test_genotypes_that_differ_only_in_case_stay_apart(tmp_path):
     frame = read_table(Source(file="a.csv"), tmp_path).frame
     assert set(frame["sex"]) == {"Male"} and frame["gene"].nunique() == 4
     assert Field.describe(frame["gene"], ColumnSpec()).read(frame["gene"])[0][:3].tolist() == ["AA", "Aa", "aa"]
+
+
+def test_initials_are_answers_only_beside_both_answers(tmp_path):
+    (tmp_path / "a.csv").write_text("mixed,short,node\n" + "Yes,Y,N\nY,N,No\nNo,Y,No\nn,N,M\n" * 5)
+    frame = read_table(Source(file="a.csv"), tmp_path).frame
+    assert [set(frame[name]) for name in frame] == [{"Yes", "No"}, {"Y", "N"}, {"N", "No", "M"}]
+    assert Field.describe(frame["mixed"], ColumnSpec()).read(["y", "N"])[0].tolist() == ["Yes", "No"]
+    assert Field.describe(frame["short"], ColumnSpec()).read(["yes", "No"])[0].tolist() == ["Y", "N"]
+    assert parse("mixed == 'Y'")({"mixed": frame["mixed"].to_numpy(object)}).sum() == 10
