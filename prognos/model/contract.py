@@ -47,6 +47,8 @@ class Contract(Section):
     derived: tuple[Derived, ...] = ()
     rules: tuple[Rule, ...]
     population: tuple[Condition, ...]
+    most_unknown: int | None = None
+    """How many inputs a patient may lack. One must be known in any case."""
 
     def screen(self, raw: RawColumns) -> tuple[Columns, list[Finding]]:
         columns, findings = {}, []
@@ -77,14 +79,16 @@ class Contract(Section):
             yield name, "population", f"the model is only for patients {condition.text}", True, met == 0
             undecided = f"a missing value leaves open whether this is a patient {condition.text}"
             yield name, "population", undecided, True, np.isnan(met)
-        doubts = list(self._doubts(columns))
+        doubts, count = list(self._doubts(columns)), len(self.fields)
+        most = count - 1 if self.most_unknown is None else min(self.most_unknown, count - 1)
         # Only a field with a doubt can have a gap, so the usual request skips this.
-        if len(doubts) >= len(self.fields):
-            blank = np.all([is_missing(columns[field.name]) for field in self.fields], axis=0)
-            yield WHOLE, "missing", "no value is known, and a risk needs at least one", True, blank
+        if len(doubts) > most:
+            unknown = sum(is_missing(columns[field.name]).astype(int) for field in self.fields)
+            message = f"too little is known: a risk needs at least {count - most} of the model's {count} inputs"
+            yield WHOLE, "missing", message, True, np.asarray(unknown) > most
         for field, missing, unusual in doubts:
             name = field.name
-            yield name, "missing", f"{name} is missing, so the risk is estimated without it", False, missing
+            yield name, "missing", f"{name} is missing, and knowing it could change the risk", False, missing
             if field.usual:
                 low, high = field.usual
                 message = f"{name} is outside the range that was usual in training, {low:g} to {high:g}: check its unit"

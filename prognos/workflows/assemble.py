@@ -1,6 +1,10 @@
 """Puts the study's question, the suite's rules and the exported fit together as one RiskModel."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+
+import numpy as np
+import pandas as pd
 
 from prognos.cohort.sample import Sample
 from prognos.config.expression import columns_in, formulas_for
@@ -34,7 +38,7 @@ def assemble_model(checked: Checked, outcome: str, sample: Sample, fit: ArmFit) 
         id_column=study.id,
         source=study.source or checked.project.name,
         definition={
-            "outcome": study.outcomes[outcome].model_dump(mode="json", exclude_defaults=True, exclude={"label"}),
+            "outcome": study.outcomes[outcome].meaning,
             "competing": study.competitor(outcome),
             "index": study.index.model_dump(mode="json", exclude_defaults=True, exclude={"date"}),
         },
@@ -72,4 +76,15 @@ def _contract(checked: Checked, question: Question, fit: ArmFit) -> Contract:
     }
     rules = [rule for each in checked.expectations if (rule := each.rule()) and fields.keys() >= set(rule.columns)]
     derived = [Derived(**dict(fields.pop(name)), expression=text) for name, text in formulas.items()]
-    return Contract(fields=(*fields.values(),), derived=(*derived,), rules=(*rules,), population=(*population,))
+    return Contract(
+        fields=(*fields.values(),),
+        derived=(*derived,),
+        rules=(*rules,),
+        population=(*population,),
+        most_unknown=_most_unknown([cohort.column(question.outcome, name) for name in fields]),
+    )
+
+
+def _most_unknown(inputs: Sequence[pd.Series]) -> int:
+    """Half the inputs, or as many as a training patient lacked. Beyond that, the effects of gaps add up untested."""
+    return max((len(inputs) + 1) // 2, int(np.max(sum(column.isna().to_numpy(np.int16) for column in inputs))))

@@ -19,6 +19,7 @@ from prognos.config.workspace import Workspace
 from prognos.errors import InputError, suggest
 from prognos.model.contract import Finding
 from prognos.model.risk_model import RiskModel
+from prognos.tables.arrays import kind_of
 from prognos.tables.table import Table
 from prognos.tracking.logged_study import logged_study
 from prognos.tracking.registry import Registry, Version
@@ -75,7 +76,7 @@ def external_patients(
     else:
         project, table = through_own_study(home, model, source.model_copy(update={"file": str(file)}), source_name)
     study, cohort = project.study, _with_inputs(build_cohort(project, table), project.study, model, file)
-    at_risk = cohort.outcomes[outcome]
+    model, at_risk = _allowing_for(model, len(study.absent)), cohort.outcomes[outcome]
     frame = cohort.rows(outcome)
     risk, findings = model.assess({name: frame[name] for name in model.inputs})
     ids = (frame[study.id] if study.id else pd.Series(cohort.patient[at_risk.rows], frame.index)).astype("str")
@@ -90,7 +91,8 @@ def external_patients(
         losses = "".join(f"\n  - {step.reason}: {step.removed:,}" for step in flow if step.removed)
         raise InputError(
             f"No patient of {file} is left to test {version} on.{losses}\nGive new patients whom the model is for. "
-            "If these are another hospital's, whose ids only look alike, declare that source: --source NAME."
+            "If these are another hospital's, whose ids only look alike, declare that source: --source NAME, or "
+            "`source:` in a study file that maps them."
         )
     notes = (*cohort.notes, *filter(None, [unchecked]))
     cohort = replace(cohort, outcomes={outcome: _remaining(study, cohort, at_risk, kept, flow)}, notes=notes)
@@ -99,6 +101,13 @@ def external_patients(
     return External(
         model, study, cohort, sample, risk[kept], inputs, ids.iloc[kept], project.name, flow, checks, unchecked
     )
+
+
+def _allowing_for(model: RiskModel, absent: int) -> RiskModel:
+    """How it does without the absent predictors is what is being measured, so they are not held against a patient."""
+    if (most := model.contract.most_unknown) is None:
+        return model
+    return replace(model, contract=model.contract.model_copy(update={"most_unknown": most + absent}))
 
 
 def _with_inputs(cohort: Cohort, study: Study, model: RiskModel, file: Path) -> Cohort:
@@ -110,6 +119,9 @@ def _with_inputs(cohort: Cohort, study: Study, model: RiskModel, file: Path) -> 
             " Make it under 'derive', or list it under 'absent'."
         )
     frame = cohort.frame.assign(**dict.fromkeys(study.absent, np.nan))
+    for field in model.contract.fields:
+        if field.name in present and field.kind == kind_of(frame[field.name]) == "text":
+            frame[field.name] = pd.Series(field.read(frame[field.name])[0], frame.index, dtype="str")
     labels = {f.name: ColumnSpec(label=f.label, unit=f.unit or None, values=f.meanings) for f in model.contract.fields}
     notes = [f"'{name}' is declared absent, so every risk is estimated without it." for name in study.absent]
     return replace(

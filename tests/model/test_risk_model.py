@@ -25,5 +25,5 @@ def test_a_row_that_overflows_or_says_nothing_has_a_reason():
         "",
         "a value is too large for the model to calculate with",
         "dose must be a number",
-        "no value is known, and a risk needs at least one",
+        "too little is known: a risk needs at least 1 of the model's 1 inputs",
     ]

@@ -88,7 +88,7 @@ def test_a_form_that_says_nothing_gets_no_risk(form):
     for option in form.get_by_label("Unknown").all():
         option.check()
     calculate(form, "")
-    expect(form.get_by_role("alert")).to_contain_text("No value is known")
+    expect(form.get_by_role("alert")).to_contain_text("Too little is known")
     expect(form.locator("#result")).to_be_hidden()
 
 

@@ -127,3 +127,9 @@ def test_a_line_in_the_graph_is_the_fitted_line_even_twice_over(model, intercept
     line, matrix = Line(intercept, slope), np.random.default_rng(0).normal(size=(20, len(function.encoder.labels)))
     twice = line.after(line.after(function)).of_matrix(matrix)
     np.testing.assert_allclose(twice, line(line(function.of_matrix(matrix))), atol=1e-9)
+
+
+def test_new_patients_categories_take_the_models_spelling(home, tmp_path):
+    frame = patients(300, seed=5)
+    frame.assign(ward=frame["ward"].where(frame.index % 2 == 0, frame["ward"].str.upper())).to_csv(tmp_path / "a.csv")
+    assert set(read(home, tmp_path / "a.csv", name="other").column("ward")) == {"east", "north", "south"}

@@ -87,3 +87,15 @@ def test_a_study_that_is_edited_while_it_runs_is_logged_as_it_was_read(tmp_path)
 
     (outcome,) = prognos.run(workspace=tmp_path, jobs=1, trials=0, progress=Editing()).outcomes
     assert Path(outcome.report).with_name("study.yaml").read_bytes() == as_read
+
+
+def test_a_patient_who_lacks_far_more_than_any_in_training_gets_no_risk(tmp_path):
+    frame = patients()
+    frame = frame.assign(a=frame.index % 7, b=frame.index % 11, c=frame.index % 13)
+    inputs = ["age", "marker", "ward", "a", "b", "c"]
+    prognos.run(workspace=lay_workspace(tmp_path, frame, predictors=inputs), jobs=1, trials=0)
+    patient = {"age": 70, "marker": 1, "ward": "east", "a": None, "b": None, "c": None}
+    model = prognos.load("ward.death/1", workspace=tmp_path)
+    answers = model.predict(pd.DataFrame([patient, patient | {"ward": None}]))
+    assert answers["risk"].notna().tolist() == [True, False]
+    assert answers["reason"][1] == "too little is known: a risk needs at least 3 of the model's 6 inputs"
