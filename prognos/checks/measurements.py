@@ -21,13 +21,18 @@ class Scale:
     """A nearer limit, on one side. Beyond it, a value is far more often in the other unit than real."""
 
     def limits(self, values: np.ndarray) -> tuple[float, float]:
-        """`slip` applies only to a table that stays well clear of it: in intensive care, extremes are real."""
+        """`slip` applies only to a table that stays well clear of it: in intensive care, extremes are real.
+
+        A few values that lie far beyond it are slips themselves, for the gate to find.
+        """
         if self.slip is None:
             return self.low, self.high
-        possible = values[(values >= self.low) & (values <= self.high)]
-        if self.slip < self.medians[0]:
-            return self.slip if (possible >= self.slip * _CLEAR).all() else self.low, self.high
-        return self.low, self.slip if (possible <= self.slip / _CLEAR).all() else self.high
+        possible, is_floor = values[(values >= self.low) & (values <= self.high)], self.slip < self.medians[0]
+        near = (possible > self.slip / _CLEAR) & (possible < self.slip * _CLEAR)
+        beyond = possible < self.slip if is_floor else possible > self.slip
+        if near.any() or beyond.sum() > _STRAY_SHARE * len(possible):
+            return self.low, self.high
+        return (self.slip, self.high) if is_floor else (self.low, self.slip)
 
 
 @dataclass(frozen=True)
@@ -84,6 +89,7 @@ _SHORT_TIME = {"month", "months", "mo", "mos", "week", "weeks", "wks", "day", "d
 # Below this share of possible values, the column is taken to be something else: centred, say.
 _FITTING = 0.9
 _CLEAR = 1.25
+_STRAY_SHARE = 0.01
 
 
 def words_of(name: str) -> list[str]:

@@ -92,8 +92,8 @@ def test_the_impossible_is_refused_even_when_the_table_holds_it(name, values, im
         ("height", uniform(1, 3)),
         ("temp", normal(98.6, 1)),
         ("bmi_pct", uniform(0, 100)),
-        ("glucose", np.r_[12, normal(110, 15)]),
-        ("creatinine", np.r_[0, 0, normal(90, 15)]),
+        ("glucose", np.r_[18, normal(110, 15)]),
+        ("creatinine", np.r_[np.zeros(40), normal(90, 15)]),
         ("weight", normal(3300, 500)),
         ("dosage", normal(60, 10) * np.r_[100, np.ones(1999)]),
         ("admissions", np.r_[2, 3, 9, uniform(0, 1)]),
@@ -127,6 +127,12 @@ def test_a_value_in_the_other_unit_is_refused_and_a_real_extreme_is_not(name, va
 def test_a_table_that_comes_near_the_other_unit_keeps_the_widest_limits():
     document = draft(pd.DataFrame({"glucose": np.r_[55, normal(9, 2)]}))
     assert not refused(document, pd.DataFrame({"glucose": [75.0]})).any()
+
+
+@pytest.mark.parametrize(("name", "stray"), [("creatinine", 1.1), ("creatinine", 0), ("glucose", 12)])
+def test_a_stray_value_in_the_other_unit_is_found_and_does_not_widen_the_limits(name, stray):
+    frame = pd.DataFrame({name: np.r_[stray, normal(100, 15)]})
+    assert np.flatnonzero(refused(draft(frame), frame)).tolist() == [0]
 
 
 def test_swapped_pressures_are_refused_within_one_reading_only():
