@@ -24,7 +24,6 @@ def promote(
     if force_reason is not None and not force_reason.strip():
         raise InputError("--force needs --reason TEXT, which is recorded with the version.")
     alone = _alone(registry, version, policy)
-    action: Action = "forced" if force_reason else "approved" if policy.approval else "promoted"
     # A comparison takes too long to hold the lock, so it is made again if the champion has changed meanwhile.
     while True:
         champion, criteria = registry.champion(version.name), alone
@@ -32,7 +31,9 @@ def promote(
             return Verdict(False, "it is already in Production", criteria)
         if champion and not force_reason:
             criteria += challenge(registry, version, champion, policy, own, on)
-        verdict = _decide(version, criteria, force_reason, policy.approval and not approved)
+        awaited = _approval_needed(registry, version.name, policy)
+        action: Action = "forced" if force_reason else "approved" if awaited else "promoted"
+        verdict = _decide(version, criteria, force_reason, "" if approved else awaited)
         if verdict.promoted:
             # It raises if the files are damaged or gone, before anything is served from them.
             registry.load(version)
@@ -71,15 +72,21 @@ def _alone(registry: Registry, version: Version, policy: Policy) -> tuple[Criter
     return judge(read_estimates(registry.store, version.run_id), confirmed, strongest, policy)
 
 
-def _decide(version: Version, criteria: tuple[Criterion, ...], force_reason: str | None, waits: bool) -> Verdict:
+def _approval_needed(registry: Registry, name: str, policy: Policy) -> str:
+    """Empty if none is. A rerun on a few more rows, or a recalibration, would otherwise undo a rollback."""
+    changes = in_effect(registry.changes(name))
+    if changes and changes[-1].action == "rolled back":
+        return f"a person's approval, since version {changes[-1].previous} was rolled back"
+    return "a person's approval" * policy.approval
+
+
+def _decide(version: Version, criteria: tuple[Criterion, ...], force_reason: str | None, awaited: str) -> Verdict:
     if force_reason:
         return Verdict(True, f"forced by {user()}: {force_reason}", criteria)
     if unmet := [criterion for criterion in criteria if not criterion.met]:
         return Verdict(False, unmet[0].text, criteria)
-    if waits:
-        return Verdict(
-            False, f"it meets the policy, and awaits a person's approval: prognos promote {version}", criteria
-        )
+    if awaited:
+        return Verdict(False, f"it meets the policy, and awaits {awaited}: prognos promote {version}", criteria)
     compared = "".join(f"; {each.text}" for each in criteria if each.name == "better")
     return Verdict(True, f"it meets the policy{compared}", criteria)
 

@@ -57,3 +57,13 @@ def test_approval_refusal_rollback_and_history(ward, cli):
     on_others = cli(ward, "promote", "ward.death/1", "--on", "recent.csv")
     assert on_others.status == 4
     assert "patients of another file, taken to be new" in on_others.out
+
+
+def test_a_few_more_rows_do_not_undo_a_rollback(tmp_path, cli):
+    everyone = patients(3005)
+    write_yaml(lay_workspace(tmp_path, everyone[:2000]) / "protocols/weak.yaml", WEAK)
+    assert run(tmp_path, protocol="weak").promoted
+    assert run(lay_workspace(tmp_path, everyone[:3000])).promoted
+    assert cli(tmp_path, "rollback", "ward.death", "--json").json["version"] == 1
+    assert "awaits a person's approval, since version 2 was rolled" in run(lay_workspace(tmp_path, everyone)).reason
+    assert cli(tmp_path, "promote", "ward.death/3").status == 0
