@@ -16,9 +16,8 @@ from prognos.stats.censoring import Status
 Count = int | str
 
 _NUMBER = r"\d+(?:,\d{3})*"
-_COUNTED = re.compile(
-    rf"(?<![\w.,<])({_NUMBER})(?: of (?:the )?({_NUMBER}))? (?=(?:rows?|cells?|lines?|patients?|ids?)\b(?! of totals))"
-)
+_THINGS = "impossible values?|rows?|cells?|lines?|patients?|ids?"
+_COUNTED = re.compile(rf"(?<![\w.,<])({_NUMBER})(?: of (?:the )?({_NUMBER}))? (?=(?:{_THINGS})\b(?! of totals))")
 
 
 def mask_text(text: str, min_cell: int) -> str:
@@ -43,7 +42,11 @@ def mask_flow(flow: Flow, min_cell: int) -> list[tuple[str, Count, Count]]:
     places = np.flatnonzero(hide)
     secret = range(places[0] if len(places) > 1 else 0, places[-1]) if len(places) else range(0)
     return [
-        (step.reason, _count(step.removed, min_cell, hide[at]), _count(step.remaining, min_cell, at in secret))
+        (
+            mask_text(step.reason, min_cell),
+            _count(step.removed, min_cell, hide[at]),
+            _count(step.remaining, min_cell, at in secret),
+        )
         for at, step in enumerate(flow)
     ]
 

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from prognos import __version__
+from prognos.config.protocol import Learner
 from prognos.evaluation.context import Context
 from prognos.report import design_text
 from prognos.report.chapters.search import RULE
@@ -11,11 +13,14 @@ from prognos.report.masked_records import mask_endings
 from prognos.search.plan import CONSTANT, LOGISTIC, Step
 from prognos.search.thinning import thin
 from prognos.stats.censoring import Status
+from prognos.stats.rounding import digits_for
 from prognos.tables.arrays import kind_of
 
+_MOST_NAMED = 25
 # Any other method reads well enough under its own name.
 _WORDS = {
-    "logistic": "penalised logistic regression",
+    "logistic": "ridge logistic regression",
+    "spline_logistic": "ridge logistic regression with splines",
     "plain_logistic": "unpenalised logistic regression",
     "xgboost": "XGBoost",
     "network": "a neural network",
@@ -51,16 +56,23 @@ def describe_methods(context: Context) -> dict[str, str]:
         "calibration by the calibration slope and the ratio of observed to expected events, and overall accuracy by "
         "the Brier score and log loss. The 95% confidence intervals use a sandwich variance clustered by patient, and "
         "are conditional on the fitted models.",
+        "software": f"The analysis used prognos {__version__}.",
     }
 
 
 def _listed(names: Iterable[str]) -> str:
     *others, last = dict.fromkeys(names)
-    return f"{', '.join(others)} and {last}" if others else last
+    mark, final = ("; ", "; and ") if "," in "".join([*others, last]) else (", ", " and ")
+    return f"{mark.join(others)}{final}{last}" if others else last
 
 
 def _in_words(methods: Iterable[str]) -> str:
     return _listed(_WORDS.get(name, name.replace("_", " ")) for name in methods)
+
+
+def _family(learner: Learner) -> str:
+    has_splines = learner.method == "logistic" and any(step.method == "splines" for step in learner.prepare)
+    return "spline_logistic" if has_splines else learner.method
 
 
 def _method(step: Step) -> str:
@@ -72,13 +84,16 @@ def _outcome(context: Context) -> str:
     study, at_risk = context.study, context.cohort.outcomes[context.outcome]
     text = f"The outcome was {context.model.question.text}. {design_text.ascertainment(study, context.outcome)}"
     if rival := study.competitor(context.outcome) or ", ".join(study.outcomes[context.outcome].competing_event):
-        text += f" Patients who first had a competing event ({rival}) were counted as not having the outcome."
+        text += f" Patients who first had a competing event ({rival}) were counted as not having the outcome;"
+        text += " a tie counted as the outcome."
+    elif at_risk.count(Status.CENSORED):
+        text += " No competing event was modelled, so follow-up that ended for any other reason counted as censored."
     if at_risk.count(Status.CENSORED):
         names = [context.label(name) for name in at_risk.censoring_depends_on]
         source = f"a ridge Cox model on {_listed(names)}" if names else "the reverse Kaplan-Meier method"
         text += (
             " Loss to follow-up before the horizon was handled by inverse probability of censoring weights, estimated "
-            f"by {source}."
+            f"by {source}. The observed risk is the Aalen-Johansen estimate."
         )
     return text
 
@@ -87,15 +102,23 @@ def _size(context: Context) -> str:
     sample, count = context.sample, context.sample.predictors.shape[1]
     events = mask_endings(context.cohort.outcomes[context.outcome], context.study.min_cell)[Status.EVENT]
     unit = "records, some from the same patient" if len(np.unique(sample.patient)) < len(sample) else "patients"
+    followed = ""
+    if follow_up := context.study.follow_up:
+        time = context.cohort.outcomes[context.outcome].time
+        # In full, it would be one patient's own.
+        median = round(float(np.median(time)), digits_for(follow_up.horizon))
+        followed = f" Follow-up, to an event or the horizon, had a median of about {median:g} {follow_up.unit}."
     return (
         f"The analysis included {len(sample):,} {unit}, with "
         f"{'a masked number of' if isinstance(events, str) else f'{events:,}'} events, and considered {count:,} "
-        f"candidate predictor{'s' * (count > 1)}."
+        f"candidate predictor{'s' * (count > 1)}.{followed}"
     )
 
 
 def _predictors(context: Context) -> str:
-    text = "All preprocessing was fitted on training data only."
+    names = [context.label(str(name)) for name in context.sample.predictors]
+    text = f"The candidate predictors were {_listed(names)}. " * (len(names) <= _MOST_NAMED)
+    text += "All preprocessing was fitted on training data only."
     if any(kind_of(column) == "text" for _, column in context.sample.predictors.items()):
         text += (
             " Categorical predictors were coded as indicators, with the commonest level as the reference; rare levels "
@@ -115,8 +138,8 @@ def _search(context: Context) -> str:
     trials = [trial for fit in context.assessment.final_fits for trial in fit.trials]
     sampled, scored = sum(trial.origin == "sampler" for trial in trials), max(trial.folds for trial in trials)
     text = (
-        "Two reference models, a constant risk and ridge logistic regression, were compared with "
-        f"{_in_words(each.method for arm in arms for each in arm.learners.values())}. For the final model, "
+        "Two reference models, a constant risk and ridge logistic regression, were compared with a search over "
+        f"{_in_words(_family(each) for arm in arms for each in arm.learners.values())}. For the final model, "
         f"{len(trials)} configurations"
         + (f", {sampled} of them proposed by Optuna (TPE sampler, median pruning)," if sampled else "")
         + f" were scored by log loss in {search.folds}-fold cross-validation"

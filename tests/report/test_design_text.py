@@ -19,4 +19,10 @@ def test_a_claims_design_is_told_with_its_dates_and_codes():
     eligibility, histories = design_text.eligibility(study, "stroke", True), design_text.histories(study)
     assert "enrolled at the index, and had been observed for the 365 days" in eligibility
     assert "first line in claims with a code beginning I63 after" in design_text.ascertainment(study, "stroke")
-    assert "up to 30 days before the index. The groups were: diabetes with a code beginning E10, E11." in histories
+    assert "up to 30 days before the index. From claims, these were taken over the whole history: any." in histories
+    assert "The groups were: diabetes with a code beginning E10 or E11." in histories
+
+
+def test_a_landmark_is_the_index_from_which_look_back_is_counted():
+    study = Study.model_validate(CLAIMS | {"index": {"table": "claims", "landmark": 0.25}})
+    assert "The index was a landmark 0.25 years after each patient's first line in claims." in design_text.dates(study)

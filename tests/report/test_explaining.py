@@ -100,6 +100,6 @@ def test_the_methods_claim_only_what_was_done(context):
     assert "a 20% hold-out" in text
     assert "2 of them proposed by Optuna" in text
     assert not any(word in text for word in ("Kaplan", "Cox", "For speed", "competing", "_"))
-    assert "compared with penalised logistic regression and XGBoost." in text
+    assert "a search over ridge logistic regression with splines and XGBoost." in text
     assert exhibits["tripod_ai"].table["Item"].str.rstrip("abcdefg").nunique() == 27
     assert exhibits["reproduction"].table["Value"][:3].tolist() == ["prognos run ward", "0", "abc"]

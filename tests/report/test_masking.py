@@ -25,6 +25,7 @@ def test_no_total_gives_a_cell_away(counts):
 
 def test_remainders_do_not_give_a_small_loss_away():
     flow = after((FlowStep("read", 0, 100),), "young", 2)
+    assert mask_flow(after(flow, "1 impossible value of age made missing", 0), 5)[-1][0].startswith("<5 impossible")
     assert mask_flow(flow, 5) == [("read", 0, "masked"), ("young", "<5", 98)]
     assert mask_flow(after(flow, "old", 20), 5) == [("read", 0, 100), ("young", "<5", "masked"), ("old", "masked", 78)]
 

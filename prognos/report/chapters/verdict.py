@@ -78,7 +78,7 @@ def _against(appraisal: Appraisal, name: str) -> str:
     if gain.low is None or gain.high is None:
         return f"It cannot be compared with {RIVALS[name]}: {gain.reason}."
     finding = "better than" if gain.low > 0 else "worse than" if gain.high < 0 else "not clearly different from"
-    return f"It is {finding} {RIVALS[name]}: the gain in log loss is {gain.text(4)}."
+    return f"By log loss, it is {finding} {RIVALS[name]}: the gain is {gain.text(4)}."
 
 
 def _level(ratio: Estimate) -> str:
