@@ -56,6 +56,8 @@ def recalibrate(
         printing.out.print(
             f"New log odds: {result.intercept:.3f} + {result.slope:.3f} times {result.recalibrated_from}'s."
         )
+        if not source and file.suffix.lower() not in (".yaml", ".yml"):
+            printing.out.print("These were taken to be the model's own source's patients. For another, give --source.")
         printing.print_verdict(f"{result.model}/{result.version}", result.promoted, result.reason, result.criteria)
         if not slope and any(each.name.startswith("slope") and not each.met for each in result.criteria):
             printing.out.print("Production is unchanged. An intercept cannot mend the slope: try again with --slope.")

@@ -14,6 +14,10 @@ from prognos.errors import InputError, PrognosError, PromotionRefusedError, mach
 
 INTERRUPTED = 130
 _SECONDS_TO_STOP = 10
+_ENDS: dict[object, str] = {
+    INTERRUPTED: "Stopped.",
+    InputError.exit_status: "Bad usage. Standard error says what is wrong.",
+}
 
 _deaf_until = 0.0
 
@@ -40,8 +44,8 @@ def run_command(arguments: Sequence[str] | None) -> int:
         if end.code == INTERRUPTED:
             resumes = (arguments or sys.argv[1:])[0] == "run"
             print("Stopped." + " Finished work is kept, and the same command continues." * resumes, file=sys.stderr)
-        elif end.code == InputError.exit_status and "--json" in (arguments or sys.argv):
-            print(json.dumps({"error": "Bad usage. Standard error says what is wrong."}))
+        if end.code in _ENDS and "--json" in (arguments or sys.argv):
+            print(json.dumps({"error": _ENDS[end.code]}))
         return int(end.code or 0)
     return 0
 

@@ -129,7 +129,7 @@ def print_run(result: "RunResult") -> None:
     out.print("  prognos models   # every version, and why it is where it is")
     if promoted:
         out.print("  prognos serve    # the Production models over HTTP, and a calculator")
-    out.print(f"  prognos predict {model} patients.csv --out risks.csv")
+    out.print(f"  prognos predict {model} patients.csv --out risks.csv   # for dated lines, name a study file instead")
 
 
 def print_records(title: str, records: Sequence[Mapping[str, object]]) -> None:
@@ -165,6 +165,8 @@ def print_predicted(predicted: "Predicted") -> None:
             out.print(f"  {count:,} {'row' if count == 1 else 'rows'}: {text}")
         if len(counts) > 10:
             out.print(f"  and {len(counts) - 10:,} more, which the file gives")
+    if refused:
+        out.print("If some cells are codes for unknown, name them: --read 'missing=[-99, not done]'")
     for note in predicted.notes:
         out.print(f"Note: {note}")
 

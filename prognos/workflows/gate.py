@@ -87,7 +87,8 @@ def _judge(
         if line := line_to_add(mended.frame, rules, project.study):
             remedy += (
                 f" Or put this line in {project.study_file}, in place of any other `impossible`:\n  {line}\n"
-                "`missing` treats an impossible value as missing, and `leave_out` leaves its row out."
+                "`missing` treats an impossible value as missing, and `leave_out` leaves its row out. A code for "
+                "unknown, such as -99, belongs under the table's own `missing` instead: the model then knows it too."
             )
         raise FailedValidationError(validation, origin, remedy)
     return mended, validation

@@ -59,7 +59,7 @@ def monitor(
         raise InputError(" ".join([f"There are no patients in {name}.", *notes, remedy]))
     if outcomes:
         external = external_patients(workspace, registry, version, outcomes)
-        notes += external.notes
+        notes += [f"The outcomes are those of {outcomes.file}.", *external.notes]
         notes += [
             f"Left out of the outcomes, {step.reason}: {step.removed:,}." for step in external.flow if step.removed
         ]
