@@ -54,6 +54,7 @@ def train(job: Job, progress: Progress) -> RunResult:
                 runs[plan.outcome], context, run_analyses(analyses, context, progress), progress
             )
             cache.part(plan.outcome).clear()
+            del context, found
         outcomes = [record.result for record in records.values() if record.result]
         exhibits = {name: record.main_tables for name, record in records.items()}
         overview = str(log_overview(store, job.project, outcomes, exhibits)) if len(outcomes) > 1 else None
