@@ -2,9 +2,11 @@
 
 import re
 
+from prognos.config.words import DEATH, spaced
+
 _LATER = {
     "follow-up time": r"\b(fu|follow ?up|censor\w*|tte|last (contact|seen)|days? to)\b|\b(fu|obs|os|pfs)?time(?!d\b)",
-    "death": r"death|mortality|\b(dead|died|mort|dth|dod|alive|deceased|expired?|vital status)\b",
+    "death": DEATH,
     "survival": r"\bsurv(?!ey|eill)",
     "the length of the stay": r"\b[a-z]?los\b|length of stay",
     "the cost of care": r"\b(tot(al)?)?(costs?|charges?)\b|[a-z]cst\b",
@@ -26,7 +28,7 @@ _PLAIN = re.compile(r"^\w+$|\b(os|obs|pfs|event|to|tot|total|days?|weeks?|months
 
 def later_meaning(name: str, *, loosely: bool = True) -> str | None:
     """What the name speaks of, if that is known only after the index. `loosely` counts any word `time` or `cost`."""
-    words = " ".join(re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)).lower()
+    words = spaced(name)
     if _EARLIER.search(words):
         return None
     if not loosely and not _PLAIN.search(words):

@@ -4,27 +4,28 @@ import re
 from collections.abc import Mapping
 
 from prognos.config.outcome import Outcome
+from prognos.config.words import DEATH, spaced
 
 NOTHING = "none"
 
-_DEATH = "death", "died", "dead", "mortality", "deceased"
-_SPEAKS_OF_DEATH = re.compile(r"death|mortality|deceased|(?<![a-z])(died|dead|dod)(?![a-z])", re.IGNORECASE)
+# An outcome with one of these names is death from any cause.
+_ANY_DEATH = "death", "died", "dead", "mortality", "deceased"
 
 
 def competitor_of(name: str, outcomes: Mapping[str, Outcome]) -> str | None:
     own = outcomes[name]
     if own.competing or own.loss_of_contact:
         return None if own.competing == NOTHING else own.competing
-    death = next((other for word in _DEATH for other in outcomes if other.casefold() == word), None)
+    death = next((other for word in _ANY_DEATH for other in outcomes if other.casefold() == word), None)
     return None if death == name else death
 
 
 def require_deaths_settled(outcomes: Mapping[str, Outcome]) -> None:
-    deaths = [name for name, each in outcomes.items() if _SPEAKS_OF_DEATH.search(f"{name} {each.column} {each.date}")]
+    deaths = [name for name, each in outcomes.items() if re.search(DEATH, spaced(f"{name} {each.column} {each.date}"))]
     for name, each in outcomes.items():
         settled = each.competing or each.competing_event or each.loss_of_contact or competitor_of(name, outcomes)
         other = next((death for death in deaths if death != name), None)
-        if other and not settled and name.casefold() not in _DEATH:
+        if other and not settled and name.casefold() not in _ANY_DEATH:
             raise ValueError(
                 f"outcomes.{name}: '{other}' looks like a death, after which it cannot happen. "
                 f"Add `competing: {other}`, or `competing: {NOTHING}`."

@@ -56,5 +56,8 @@ def test_a_death_competes_under_its_usual_names_and_is_never_censored_unasked():
     assert [competitor("cv_death", competing=each) for each in ("cv_death", "none")] == ["cv_death", None]
     with pytest.raises(ValueError, match="Add `competing: cv_death`, or `competing: none`"):
         competitor("cv_death")
+    for name in "dth", "Expired", "vitalStatus":
+        with pytest.raises(ValueError, match=f"'{name}' looks like a death"):
+            competitor(name)
     with pytest.raises(ValueError, match="Add `competing: all_cause_death`"):
         competitor("all_cause_death", date="stroke_death_date")
