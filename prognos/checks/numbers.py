@@ -8,6 +8,7 @@ from prognos.checks.measurements import recognise, scale_of, words_of
 from prognos.checks.rules import FINITE
 from prognos.checks.suite import BETWEEN, IN_SET, NOT_IN_SET, Expectation
 from prognos.config.study import ColumnSpec
+from prognos.stats.rounding import outwards
 
 _MISSING_CODES = (-9999, -999, -99, -88, -77, -9, -8, -7, -1, 777, 888, 999, 999.9, 7777, 8888, 9999, 99999)
 _NOT_FLAGS = {"n", "nr", "num", "number", "count", "total", "sum", "mean", "score", "grade", "stage", "days", "visits"}
@@ -76,6 +77,4 @@ def _usual(values: np.ndarray) -> tuple[float, float] | None:
     if not 0 < high - low < FINITE:
         return None
     margin, digits = (high - low) / 4, -int(np.floor(np.log10((high - low) / 2)))
-    step = 10.0**-digits
-    ends = np.floor((low - margin) / step) * step, np.ceil((high + margin) / step) * step
-    return round(float(max(ends[0], 0) if low >= 0 else ends[0]), digits), round(float(ends[1]), digits)
+    return outwards(max(low - margin, 0) if low >= 0 else low - margin, high + margin, digits)
