@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field, ValidationError
 
+from prognos.config.expression import Columns
 from prognos.config.section import Document, Section, refuse_newer_format
 from prognos.errors import InputError
 from prognos.model.contract import WHOLE, Contract, Finding, RawColumns
@@ -89,14 +90,16 @@ class RiskModel:
         return pd.DataFrame({"risk": risk, "warnings": warnings, "reason": reason}, index=frame.index)
 
     def assess(self, raw: RawColumns) -> tuple[np.ndarray, list[Finding]]:
-        columns, findings = self.contract.screen(raw)
+        return self.assess_screened(*self.contract.screen(raw))
+
+    def assess_screened(self, columns: Columns, findings: list[Finding]) -> tuple[np.ndarray, list[Finding]]:
         risk = self.function(columns)
         overflowed = np.isnan(risk)
         for finding in findings:
             if finding.refuses:
                 risk[finding.rows], overflowed[finding.rows] = np.nan, False
         if overflowed.any():
-            findings.append(Finding(WHOLE, "range", TOO_LARGE, True, overflowed.nonzero()[0]))
+            findings = [*findings, Finding(WHOLE, "range", TOO_LARGE, True, overflowed.nonzero()[0])]
         return risk, findings
 
     def save(self, folder: Path) -> None:

@@ -76,8 +76,8 @@ def read_request(body: bytes, limits: Service) -> Request:
 def answer(served: Served, request: Request) -> Answer:
     model, question, patients, inputs = served.model, served.model.question, request.patients, served.model.inputs
     _check_names(patients, inputs)
-    raw = {name: [patient[name] for patient in patients] for name in inputs}
-    risks, findings = model.assess(raw)
+    columns, findings = model.contract.screen({name: [patient[name] for patient in patients] for name in inputs})
+    risks, findings = model.assess_screened(columns, findings)
     if problems := [
         Problem(patient=row, field=finding.field, rule=finding.rule, message=finding.message)
         for finding in findings
@@ -96,7 +96,7 @@ def answer(served: Served, request: Request) -> Answer:
         for row in finding.rows.tolist():
             predictions[row].warnings.append(finding.message)
     if request.explain:
-        explained = _finite(served.explainer(model.contract.screen(raw)[0]))
+        explained = _finite(served.explainer(columns))
         for prediction, shares in zip(predictions, explained.tolist(), strict=True):
             prediction.contributions = dict(zip(served.explainer.names, shares, strict=True))
     return Answer(
