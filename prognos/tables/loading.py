@@ -54,9 +54,9 @@ def load(grid: Grid, reading: Reading, text: Collection[str]) -> Table:
 def _unread_notes(name: str, values: pa.ChunkedArray) -> Iterator[str]:
     if gaps := values.null_count:
         what = "dates" if pa.types.is_timestamp(values.type) else "numbers"
-        yield f"{gaps:,} cells of '{name}' are not {what}. Training takes them as missing."
+        yield f"cells of '{name}' that are not {what}: {gaps:,}. Training takes them as missing."
     if bounds := len(values) - gaps:
-        yield f"{bounds:,} cells of '{name}' are bounds, written with < or >. A predictor is trained at its bound."
+        yield f"cells of '{name}' that are bounds, such as <5: {bounds:,}. A predictor is trained at its bound."
 
 
 def _convert(
