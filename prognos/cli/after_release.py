@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from prognos.cli.arguments import Json, Model
+from prognos.cli.arguments import Json, Model, SourceName
 from prognos.cli.json_output import print_json
 from prognos.cli.source import Read, parse_source, settled_by_options
 
@@ -16,9 +16,6 @@ if TYPE_CHECKING:
 
 File = Annotated[
     Path, typer.Argument(metavar="FILE", help="A table with the model's inputs and outcome, or a study that maps one.")
-]
-SourceName = Annotated[
-    str | None, typer.Option("--source", metavar="NAME", help="Whose patients these are, if not the model's own.")
 ]
 
 
@@ -56,8 +53,6 @@ def recalibrate(
         printing.out.print(
             f"New log odds: {result.intercept:.3f} + {result.slope:.3f} times {result.recalibrated_from}'s."
         )
-        if not source and file.suffix.lower() not in (".yaml", ".yml"):
-            printing.out.print("These were taken to be the model's own source's patients. For another, give --source.")
         printing.print_verdict(f"{result.model}/{result.version}", result.promoted, result.reason, result.criteria)
         if not slope and any(each.name.startswith("slope") and not each.met for each in result.criteria):
             printing.out.print("Production is unchanged. An intercept cannot mend the slope: try again with --slope.")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from prognos.cli.arguments import Json, Model
+from prognos.cli.arguments import Json, Model, SourceName
 from prognos.cli.json_output import print_json
 from prognos.cli.source import Read, parse_source, settled_by_options
 from prognos.errors import GateError, InputError
@@ -30,14 +30,15 @@ def monitor(
     date: Annotated[
         str | None, typer.Option(metavar="COLUMN", help="Places outcomes in time. By default the study's.")
     ] = None,
+    source: SourceName = None,
     read: Read = None,
     as_json: Json = False,
 ) -> None:
     """Look for drift and miscalibration. The exit status is 3 on an alarm."""
     if days and file:
         raise InputError("--days is for the prediction log. Leave out either FILE or --days.")
-    if date and not outcomes:
-        raise InputError("--date goes with --outcomes.")
+    if (date or source) and not outcomes:
+        raise InputError(f"{'--date' if date else '--source'} goes with --outcomes.")
     if read and not (file or outcomes):
         raise InputError("--read goes with FILE or --outcomes.")
     from prognos.config.workspace import Workspace
@@ -45,7 +46,7 @@ def monitor(
 
     with settled_by_options():
         recent, known = (parse_source(each, read) if each else None for each in (file, outcomes))
-        found = monitor(Workspace(), model, recent, known, days, date)
+        found = monitor(Workspace(), model, recent, known, days, date, source)
     print_json(found.as_dict()) if as_json else _print(found)
     if found.alarm:
         raise typer.Exit(GateError.exit_status)

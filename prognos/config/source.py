@@ -50,6 +50,11 @@ class Source(Section):
     types: dict[str, Literal["number", "text", "date"]] = Field(default_factory=dict)
     """Columns whose type is not left to the reader."""
 
+    @property
+    def is_study(self) -> bool:
+        """Where a command takes a table, it also takes a study file that maps one."""
+        return str(self.file).lower().endswith((".yaml", ".yml"))
+
     @field_validator("delimiter", mode="before")
     @classmethod
     def _spell_delimiter(cls, value: object) -> object:

@@ -9,7 +9,6 @@ from prognos.config.source import Source
 from prognos.config.workspace import Workspace
 from prognos.evaluation.appraisal import Appraisal
 from prognos.evaluation.context import Subject
-from prognos.evaluation.drift import compare
 from prognos.evaluation.transport import appraise_unchanged
 from prognos.model.risk_model import RiskModel
 from prognos.report.chapters import populations, verdict
@@ -72,11 +71,10 @@ def subject_of(found: External, model: RiskModel, appraisal: Appraisal) -> Subje
 
 def body(found: External, subject: Subject, progress: Progress) -> list[Chapter]:
     """Every chapter after the verdict."""
-    drift = compare(found.model, [found.inputs]) if found.model.reference else None
     cohort, *others = performance_chapters(subject, progress.note)
     # Riley's criteria are for developing a model. Here the intervals show whether there were enough patients.
     cohort = replace(cohort, exhibits=tuple(each for each in cohort.exhibits if each.name != "sample_size"))
-    return [cohort, populations.chapter(subject, found.model, drift), *others]
+    return [cohort, populations.chapter(subject, found.model, found.drift), *others]
 
 
 def start_run(

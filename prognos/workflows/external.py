@@ -1,6 +1,7 @@
 """Patients with known outcomes whom a version never saw, read from a table or through a study that maps one."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +18,7 @@ from prognos.config.source import Source
 from prognos.config.study import ColumnSpec, Study
 from prognos.config.workspace import Workspace
 from prognos.errors import InputError, suggest
+from prognos.evaluation.drift import Drift, compare
 from prognos.model.contract import Finding
 from prognos.model.risk_model import RiskModel
 from prognos.tables.arrays import kind_of
@@ -58,6 +60,10 @@ class External:
         """The existing score that the study names as its comparator."""
         return self.column(self.study.comparator) if self.study.comparator else None
 
+    @cached_property
+    def drift(self) -> Drift | None:
+        return compare(self.model, [self.inputs]) if self.model.reference else None
+
     def column(self, name: str) -> pd.Series:
         """Any of the cohort's columns, for the sample's rows."""
         return self.cohort.column(self.model.question.outcome, name)
@@ -69,7 +75,7 @@ def external_patients(
     """`source_name` says whose patients they are. A table is otherwise taken to come from the model's own source."""
     model, home = registry.load(version), logged_study(registry.store, version)
     outcome, file = model.question.outcome, workspace.root / str(source.file)
-    if file.suffix.lower() in (".yaml", ".yml"):
+    if source.is_study:
         if source.model_fields_set != {"file"}:
             raise InputError(f"--read is for a table. In {file}, put those keys under 'tables'.")
         project, table = through_mapping(home, model, file, source_name)

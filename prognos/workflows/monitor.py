@@ -40,7 +40,13 @@ class Monitored:
 
 
 def monitor(
-    workspace: Workspace, model: str, source: Source | None, outcomes: Source | None, days: int | None, date: str | None
+    workspace: Workspace,
+    model: str,
+    source: Source | None,
+    outcomes: Source | None,
+    days: int | None,
+    date: str | None,
+    source_name: str | None = None,
 ) -> Monitored:
     """With no `source`, drift is of the prediction log, or else of the patients with outcomes."""
     registry, notes = Registry(Store(workspace)), list[str]()
@@ -58,7 +64,7 @@ def monitor(
         remedy = "Name a file of recent patients" + ("." if source else ", or turn the log on in service.yaml.")
         raise InputError(" ".join([f"There are no patients in {name}.", *notes, remedy]))
     if outcomes:
-        external = external_patients(workspace, registry, version, outcomes)
+        external = external_patients(workspace, registry, version, outcomes, source_name)
         notes += [f"The outcomes are those of {outcomes.file}.", *external.notes]
         notes += [
             f"Left out of the outcomes, {step.reason}: {step.removed:,}." for step in external.flow if step.removed

@@ -7,8 +7,10 @@ from prognos.tracking.registry import Registry, Version
 from prognos.workflows.external import External, external_patients
 
 
-def other_patients(workspace: Workspace, registry: Registry, version: Version, source: Source) -> Patients:
-    return patients_of(external_patients(workspace, registry, version, source))
+def other_patients(
+    workspace: Workspace, registry: Registry, version: Version, source: Source, source_name: str | None = None
+) -> Patients:
+    return patients_of(external_patients(workspace, registry, version, source, source_name))
 
 
 def patients_of(found: External) -> Patients:

@@ -78,12 +78,11 @@ def predict_file(workspace: Workspace, model: str, source: Source, out: Path) ->
 
 
 def _study_in(source: Source) -> Project | None:
-    file = Path(str(source.file))
-    if file.suffix.lower() not in (".yaml", ".yml"):
+    if not source.is_study:
         return None
     if source != Source(file=source.file):
-        raise InputError(f"--read is for a table. Give those keys under the table in {file}.")
-    return open_study(file)
+        raise InputError(f"--read is for a table. Give those keys under the table in {source.file}.")
+    return open_study(Path(str(source.file)))
 
 
 def _require_safe(out: Path, inputs: Iterable[Path]) -> None:

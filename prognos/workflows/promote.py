@@ -19,8 +19,12 @@ def promote(
     own: Patients | None = None,
     on: Patients | None = None,
     approved: bool = False,
+    doubt: str = "",
 ) -> Verdict:
-    """`own` is the version's cohort, `on` are other patients, and `approved` says that a person asked for this."""
+    """`own` is the version's cohort, and `on` are other patients.
+
+    `approved` says that a person asked for this. `doubt` is a reason to wait for one, whatever the policy.
+    """
     if force_reason is not None and not force_reason.strip():
         raise InputError("--force needs --reason TEXT, which is recorded with the version.")
     alone = _alone(registry, version, policy)
@@ -31,7 +35,7 @@ def promote(
             return Verdict(False, "it is already in Production", criteria)
         if champion and not force_reason:
             criteria += challenge(registry, version, champion, policy, own, on)
-        awaited = _approval_needed(registry, version.name, policy)
+        awaited = _approval_needed(registry, version.name, policy, doubt)
         action: Action = "forced" if force_reason else "approved" if awaited else "promoted"
         verdict = _decide(version, criteria, force_reason, "" if approved else awaited)
         if verdict.promoted:
@@ -72,12 +76,12 @@ def _alone(registry: Registry, version: Version, policy: Policy) -> tuple[Criter
     return judge(read_estimates(registry.store, version.run_id), confirmed, strongest, policy)
 
 
-def _approval_needed(registry: Registry, name: str, policy: Policy) -> str:
+def _approval_needed(registry: Registry, name: str, policy: Policy, doubt: str) -> str:
     """Empty if none is. A rerun on a few more rows, or a recalibration, would otherwise undo a rollback."""
     changes = in_effect(registry.changes(name))
     if changes and changes[-1].action == "rolled back":
-        return f"a person's approval, since version {changes[-1].previous} was rolled back"
-    return "a person's approval" * policy.approval
+        doubt = " and ".join(filter(None, [f"version {changes[-1].previous} was rolled back", doubt]))
+    return f"a person's approval, since {doubt}" if doubt else "a person's approval" * policy.approval
 
 
 def _decide(version: Version, criteria: tuple[Criterion, ...], force_reason: str | None, awaited: str) -> Verdict:

@@ -75,8 +75,10 @@ def recalibrate(
         tags = {key: parent.tags[key] for key in ("known_at_index", "strongest_predictors") if key in parent.tags}
         tags |= {"validation": "recalibration, out of fold", "recalibrated_from": str(parent)}
         version = registry.register(name, run, subject.model, tags, verdict_chapter.model_card(subject))
+        # A name's first version has no callers yet, whose risks it could put wrong.
+        doubt = "" if source_name or source.is_study or version.number == 1 else _doubt_of_source(found)
         # As other patients, so that it must be better: the margin for a refit does not apply.
-        verdict = promote(registry, version, policy, on=patients_of(found))
+        verdict = promote(registry, version, policy, on=patients_of(found), doubt=doubt)
         opening = verdict_chapter.chapter(subject, str(version), verdict)
         chapters.insert(0, replace(opening, paragraphs=(*opening.paragraphs, origin)))
         report = publish(store, run, version, subject, chapters, f"Recalibration to {found.source}")
@@ -120,6 +122,17 @@ def _require_fit(found: External) -> None:
             f"Recalibration needs {FEWEST} new patients with the event and {FEWEST} without, and there are "
             f"{events:,} and {others:,}. Give more patients."
         )
+
+
+def _doubt_of_source(found: External) -> str:
+    """A table does not say whose patients it holds, and another hospital's calibration would be wrong at home."""
+    if not (found.drift and found.drift.alarm):
+        return ""
+    differing = ", ".join(list(dict.fromkeys(shift.name for shift in found.drift.shifts if shift.alarm))[:3])
+    return (
+        f"these patients differ from the training patients ({differing}). If they are not of '{found.source}', "
+        "recalibrate again with --source NAME --as NAME. If they are"
+    )
 
 
 def _with_line(found: External, line: Line, appraisal: Appraisal) -> RiskModel:

@@ -73,6 +73,18 @@ def test_a_doubled_baseline_risk_is_found_and_mended(cli, home, tmp_path):
     assert read(home, file, "ward.death").ids.str.startswith("P2-").all()
 
 
+def test_a_table_of_unlike_patients_replaces_the_champion_only_on_a_persons_word(cli, trained, tmp_path):
+    root, frame = shutil.copytree(trained, tmp_path / "home"), patients(6000, seed=5).query("ward != 'north'")
+    frame.loc[np.random.default_rng(5).random(len(frame)) < 0.2, "died"] = 1
+    frame.to_csv(file := tmp_path / "unlike.csv", index=False)
+    held = cli(root, "recalibrate", "ward.death/1", file, "--slope", "--json").json
+    assert not held["promoted"] and all(each["met"] for each in held["criteria"])
+    assert "differ from the training patients (ward" in held["reason"]
+    assert Registry(Store(Workspace(root))).champion("ward.death").number == 1
+    assert cli(shutil.copytree(root, tmp_path / "copy"), "promote", "ward.death/2", "--json").json["promoted"]
+    assert cli(root, "recalibrate", "ward.death/1", file, "--slope", "--source", "ward", "--json").json["promoted"]
+
+
 def test_a_mapped_hospital_gets_the_same_risks_and_a_model_of_its_own(cli, home, tmp_path):
     frame = patients().set_index("id", drop=False)
     found = read(home, file := lay_harbour(tmp_path, frame))

@@ -10,6 +10,7 @@ from benchmarks.false_alarms import false_alarms
 from prognos.config.workspace import Workspace
 from prognos.evaluation.drift import compare
 from prognos.tracking.store import Store
+from prognos.workflows.external import TRAINED_ON
 from tests.synthetic import PREDICTORS, lay_workspace, patients
 
 
@@ -82,6 +83,13 @@ def test_miscalibration_is_placed_in_its_period(cli, root):
     assert ran.status == 3, ran.err
     _, before, after = ran.json["periods"]
     assert (before["alarms"], after["name"], after["alarms"][0]) == ([], "2025-03", "oe_ratio")
+
+
+def test_another_hospitals_ids_are_not_taken_for_training_patients(cli, root):
+    with_glucose(300, 7).assign(id=pd.read_csv(root / "projects/ward/patients.csv")["id"]).to_csv(root / "theirs.csv")
+    asked = ("monitor", "ward.death/1", "--outcomes", "theirs.csv", "--json")
+    assert any(TRAINED_ON in note for note in cli(root, *asked).json["notes"])
+    assert cli(root, *asked, "--source", "harbour").json["periods"][0]["patients"] > 250
 
 
 @pytest.mark.parametrize(
