@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from prognos.cli.arguments import Json, SourceName
+from prognos.cli.arguments import Json
 from prognos.cli.json_output import print_json
 from prognos.cli.source import Read, parse_source, settled_by_options
 from prognos.errors import InputError, PromotionRefusedError
@@ -40,7 +40,6 @@ def promote(
     on: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Compare it with the champion on these patients.")
     ] = None,
-    source: SourceName = None,
     read: Read = None,
     force: Annotated[bool, typer.Option("--force", help="Promote whatever the policy says. Needs --reason.")] = False,
     reason: Annotated[str, typer.Option(help="Why it is forced. This is recorded.")] = "",
@@ -49,8 +48,8 @@ def promote(
     """Move a version to Production if it meets the policy and beats the champion."""
     if reason and not force:
         raise InputError("--reason goes with --force.")
-    if (source or read) and not on:
-        raise InputError(f"{'--source' if source else '--read'} goes with --on.")
+    if read and not on:
+        raise InputError("--read goes with --on.")
     if on and force:
         raise InputError("--force makes no comparison. Leave out --on or --force.")
     from prognos.cli import printing
@@ -65,7 +64,7 @@ def promote(
         from prognos.workflows.other_patients import other_patients
 
         with settled_by_options():
-            patients = other_patients(Workspace(), registry, version, parse_source(on, read), source)
+            patients = other_patients(Workspace(), registry, version, parse_source(on, read))
     verdict = promote(registry, version, policy, reason if force else None, on=patients, approved=True)
     if as_json:
         print_json({"model": version.name, "version": version.number, **asdict(verdict)})

@@ -48,7 +48,7 @@ def monitor(
     date: str | None,
     source_name: str | None = None,
 ) -> Monitored:
-    """With no `source`, drift is of the prediction log, or else of the patients with outcomes."""
+    """With no `source`, drift is of the log. Where that is empty or another hospital's, it is of `outcomes`."""
     registry, notes = Registry(Store(workspace)), list[str]()
     version = registry.find(model)
     loaded = registry.load(version)
@@ -70,7 +70,7 @@ def monitor(
             f"Left out of the outcomes, {step.reason}: {step.removed:,}." for step in external.flow if step.removed
         ]
         periods = over_time(external.sample, external.risk, _dates(external, date, notes), alpha)
-        if not drift.rows:
+        if not drift.rows or (not source and external.source != loaded.question.source):
             name, drift = str(outcomes.file), compare(loaded, [external.inputs], alpha)
     return Monitored(version.name, version.number, name, drift, periods, tuple(notes))
 
