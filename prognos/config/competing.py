@@ -20,13 +20,22 @@ def competitor_of(name: str, outcomes: Mapping[str, Outcome]) -> str | None:
     return None if death == name else death
 
 
+def is_settled(name: str, outcomes: Mapping[str, Outcome]) -> bool:
+    """Whether it is known what competes with this outcome, if anything."""
+    own = outcomes[name]
+    stated = own.competing or own.competing_event or own.loss_of_contact
+    return bool(stated or competitor_of(name, outcomes)) or name.casefold() in _ANY_DEATH
+
+
+def choice(other: str) -> str:
+    return f"Add `competing: {other}`, or `competing: {NOTHING}`."
+
+
 def require_deaths_settled(outcomes: Mapping[str, Outcome]) -> None:
     deaths = [name for name, each in outcomes.items() if re.search(DEATH, spaced(f"{name} {each.column} {each.date}"))]
-    for name, each in outcomes.items():
-        settled = each.competing or each.competing_event or each.loss_of_contact or competitor_of(name, outcomes)
+    for name in outcomes:
         other = next((death for death in deaths if death != name), None)
-        if other and not settled and name.casefold() not in _ANY_DEATH:
+        if other and not is_settled(name, outcomes):
             raise ValueError(
-                f"outcomes.{name}: '{other}' looks like a death, after which it cannot happen. "
-                f"Add `competing: {other}`, or `competing: {NOTHING}`."
+                f"outcomes.{name}: '{other}' looks like a death, after which it cannot happen. {choice(other)}"
             )
