@@ -29,6 +29,8 @@ class Category(Section):
     """The first is the reference, and has no column."""
     pooled: bool
     """Whether other levels share a column. If not, they count as the reference."""
+    complete: bool = False
+    """Training met no other level, so nothing says that one is like the reference: it counts as unknown."""
 
     @cached_property
     def labels(self) -> list[str]:
@@ -39,7 +41,7 @@ class Category(Section):
         return {None: np.nan, **{level: float(code) for code, level in enumerate(self.levels)}}
 
     def transform(self, values: np.ndarray) -> np.ndarray:
-        find, other = self._codes.get, len(self.levels) * self.pooled
+        find, other = self._codes.get, np.nan if self.complete else len(self.levels) * self.pooled
         codes = np.array([find(value, other) for value in values.tolist()], dtype=float)[:, None]
         return np.where(np.isnan(codes), np.nan, codes == np.arange(1, len(self.labels) + 1))
 
@@ -59,8 +61,9 @@ class Encoder(Section):
                     numbers.append(name)
             elif levels := common_levels(values)[:MAX_LEVELS]:
                 kept = {None, *levels}
-                pooled = sum(value not in kept for value in values.tolist()) >= MIN_LEVEL_COUNT
-                categories.append(Category(name=name, levels=tuple(levels), pooled=pooled))
+                others = sum(value not in kept for value in values.tolist())
+                pooled = others >= MIN_LEVEL_COUNT
+                categories.append(Category(name=name, levels=tuple(levels), pooled=pooled, complete=not others))
         return cls(numbers=tuple(numbers), categories=tuple(each for each in categories if each.labels))
 
     @cached_property
