@@ -167,6 +167,8 @@ def print_predicted(predicted: "Predicted") -> None:
             out.print(f"  and {len(counts) - 10:,} more, which the file gives")
     if refused:
         out.print("If some cells are codes for unknown, name them: --read 'missing=[-99, not done]'")
+    if any("must be a number" in reason for reason in predicted.refused):
+        out.print("A bound such as <5 is not unknown: put a number in its place.")
     for note in predicted.notes:
         out.print(f"Note: {note}")
 

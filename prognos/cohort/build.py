@@ -1,7 +1,7 @@
 """From a study's tables to its cohort."""
 
 import hashlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
@@ -18,6 +18,7 @@ from prognos.cohort.lines import Lines
 from prognos.cohort.outcomes import Course, Follower
 from prognos.cohort.patients import read_patients, without_bounded_outcomes
 from prognos.cohort.predictors import earlier_events, history_summaries, with_columns, with_derived
+from prognos.cohort.rivals import require_rivals_settled
 from prognos.cohort.sample import Followed, Sample
 from prognos.cohort.store import Store, open_store
 from prognos.cohort.weights import weigh_rows
@@ -62,6 +63,8 @@ class Cohort:
     notes: tuple[str, ...]
     columns: dict[str, ColumnSpec]
     """Labels and units: the file's, then those made for summaries, then the study's."""
+    bounds: Mapping[str, Mapping[str, int]]
+    """How often each column of the patient table holds each bound, such as `<5`."""
 
     @cached_property
     def predictor_frame(self) -> pd.DataFrame:
@@ -151,12 +154,13 @@ def build_cohort(project: Project, patients: Table, flow: Flow = ()) -> Cohort:
 
     if not predictors:
         raise InputError("There is no predictor: no line under 'history' is known by the index. Check 'index'.")
+    require_rivals_settled(study, courses)
     outcomes = {
         name: _at_risk(study, name, course, frame, predictors, prevalent.get(name), flow)
         for name, course in courses.items()
     }
     notes = (*patients.notes, *dict.fromkeys(store.notes))
-    return Cohort(frame, patient[rows], predictors, tuple(summaries), outcomes, flow, notes, labels)
+    return Cohort(frame, patient[rows], predictors, tuple(summaries), outcomes, flow, notes, labels, patients.bounds)
 
 
 def _named_columns(study: Study) -> set[str]:

@@ -50,6 +50,7 @@ def _join(patients: Table, other: Table, key: str, name: str) -> Table:
         frame=pd.concat([patients.frame, added], axis=1),
         notes=(*patients.notes, *other.notes, *notes),
         columns={**other.columns, **patients.columns},
+        bounds={**other.bounds, **patients.bounds},
         unreadable={**unreadable, **patients.unreadable},
     )
 

@@ -1,6 +1,6 @@
 """One input of a model, and how whatever a caller sends becomes its array."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date, datetime, timedelta
 from functools import cached_property
 from typing import Any, Self
@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 import pydantic
 
-from prognos.config.labels import fold_label
+from prognos.config.bounds import bound_value
+from prognos.config.labels import fold_label, synonyms
 from prognos.config.section import Section
 from prognos.config.study import ColumnSpec
-from prognos.model.encoder import common_levels
+from prognos.model.encoder import MIN_LEVEL_COUNT, common_levels
 from prognos.stats.rounding import digits_for, outwards
 from prognos.tables.arrays import Kind, kind_of, to_array
 
@@ -32,9 +33,13 @@ class Field(Section):
     """The range of all but a thousandth of training values at each end, rounded outwards: no patient's own value."""
     missing: tuple[float | str, ...] = ()
     """The study's codes for a missing value, such as -99, as `read` would give them."""
+    bounds: tuple[str, ...] = ()
+    """Those such as `<5` that it was trained on. Any other may hide an extreme value, and is refused."""
 
     @classmethod
-    def describe(cls, column: pd.Series, spec: ColumnSpec, marks: Sequence[str] = ()) -> Self:
+    def describe(
+        cls, column: pd.Series, spec: ColumnSpec, marks: Sequence[str] = (), bounds: Mapping[str, int] | None = None
+    ) -> Self:
         """A mark that is still among the column's values was another table's, and does not apply."""
         name, kind, values = str(column.name), kind_of(column), to_array(column.dropna())
         described = cls(
@@ -45,6 +50,7 @@ class Field(Section):
             meanings=spec.values,
             levels=tuple(common_levels(values)) if kind == "text" else (),
             usual=rounded_range(values) if kind == "number" and len(values) else None,
+            bounds=tuple(sorted(text for text, uses in (bounds or {}).items() if uses >= MIN_LEVEL_COUNT)),
         )
         codes = described.read(marks)[0]
         missing = [code for code in codes[~pd.isna(codes)].tolist() if not (values == code).any()]
@@ -52,7 +58,11 @@ class Field(Section):
 
     @property
     def expected(self) -> str:
-        return _EXPECTED[self.kind]
+        return " or ".join([_EXPECTED[self.kind], *self.bounds])
+
+    @cached_property
+    def bound_values(self) -> list[float]:
+        return [bound_value(text) for text in self.bounds]
 
     def read(self, values: pd.Series | Sequence[Any]) -> tuple[np.ndarray, list[int]]:
         """The array, and the rows whose value is of the wrong type."""
@@ -80,9 +90,12 @@ class Field(Section):
                 wrong.append(row)
         return np.array(parsed, dtype=object if self.kind == "text" else float), wrong
 
-    @staticmethod
-    def _number(value: Any) -> float:
-        number = float(value)
+    def _number(self, value: Any) -> float:
+        try:
+            number = float(value)
+        except ValueError:
+            if (number := bound_value(str(value))) not in self.bound_values:
+                raise
         if number - number != 0:
             raise ValueError
         return number
@@ -102,7 +115,8 @@ class Field(Section):
 
     @cached_property
     def _spellings(self) -> dict[str, str]:
-        return {fold_label(level): level for level in reversed(self.levels)} | {each: each for each in self.levels}
+        folded = {fold_label(level): level for level in reversed(self.levels)}
+        return synonyms(folded) | folded | {each: each for each in self.levels}
 
 
 def _hashable(value: Any) -> Any:

@@ -124,6 +124,8 @@ def _predictors(context: Context) -> str:
             " Categorical predictors were coded as indicators, with the commonest level as the reference; rare levels "
             "were pooled, or merged with the reference."
         )
+    if bounded := [context.label(name) for name in context.cohort.predictors if context.cohort.bounds.get(name)]:
+        text += f" Values reported only as below or above a limit ({_listed(bounded)}) were set to that limit."
     return text
 
 

@@ -78,6 +78,8 @@ def _property(field: Input, *, closed: bool) -> dict[str, Any]:
     }
     if field.kind == "number":
         schema |= {"minimum": field.minimum, "maximum": field.maximum}
+    if field.bounds:
+        schema["anyOf"] = [{"type": schema.pop("type")}, {"enum": list(field.bounds)}]
     if field.kind == "date":
         schema["format"] = "date"
     elif closed and field.choices:

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from prognos.errors import InputError
 from prognos.tables.arrays import Kind
+from prognos.tables.bounds import read_bounds
 from prognos.tables.cells import Spelling, tidy_sql
 from prognos.tables.columns import distinct_cells, evaluate, is_text, plain_columns, speller_for
 from prognos.tables.grid import Grid, Reading, named_columns
@@ -123,4 +124,8 @@ class _Columns:
         value = fitted_sql("v", spelling.quick_sql("v"), spelling, self._reading.source, "'infinity'")
         found = evaluate(self._reading, written, value)
         unread = pc.invert(evaluate(self._reading, found, "isfinite(v)")).fill_null(False)
-        return pc.if_else(unread, None, found).take(places), np.flatnonzero(unread.take(places))
+        found = pc.if_else(unread, None, found)
+        if spelling.kind == "number" and unread.true_count:
+            cells = distinct_cells(self._reading, written)[1]
+            found = pc.coalesce(found, read_bounds(cells, spelling, self._reading)[0])
+        return found.take(places), np.flatnonzero(unread.take(places))

@@ -12,7 +12,8 @@ import pyarrow.compute as pc
 
 from prognos.config.labels import INITIALS
 from prognos.tables.arrays import Kind
-from prognos.tables.cells import Cells, Spelling, missing_numbers
+from prognos.tables.bounds import read_bounds
+from prognos.tables.cells import Cells, missing_numbers
 from prognos.tables.columns import distinct_cells, evaluate, is_text, plain_columns, speller_for, stated_kinds
 from prognos.tables.grid import Grid, Reading, named_columns
 from prognos.tables.kinds import Speller
@@ -36,11 +37,11 @@ def load(grid: Grid, reading: Reading, text: Collection[str]) -> Table:
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
         read = partial(plain_numbers, source=reading.source, points_are_decimal=speller.points_are_decimal)
         numbers = dict(zip(quick, pool.map(read, [raw[name] for name in quick]), strict=True))
-    columns, unreadable = {}, {}
+    columns, unreadable, bounds = {}, {}, {}
     for name in inner:
         column = raw[name] if numbers.get(name) is None else numbers[name]
         if is_text(column):
-            column, unread = _convert(name, column, kinds.get(name), speller, as_written=name in text)
+            column, unread, bounds[name] = _convert(name, column, kinds.get(name), speller, as_written=name in text)
         else:
             column, unread = finite(column)
         columns[name] = column.to_pandas()
@@ -48,7 +49,7 @@ def load(grid: Grid, reading: Reading, text: Collection[str]) -> Table:
             unreadable[name] = unread
             reading.notes += (f"{reading.origin}: {note}" for note in _unread_notes(name, column.take(unread)))
     frame = pd.DataFrame(columns, copy=False)
-    return Table(reading.origin, frame, tuple(reading.notes), grid.labels, unreadable, reading.decided)
+    return Table(reading.origin, frame, tuple(reading.notes), grid.labels, unreadable, reading.decided, bounds)
 
 
 def _unread_notes(name: str, values: pa.ChunkedArray) -> Iterator[str]:
@@ -56,34 +57,29 @@ def _unread_notes(name: str, values: pa.ChunkedArray) -> Iterator[str]:
         what = "dates" if pa.types.is_timestamp(values.type) else "numbers"
         yield f"cells of '{name}' that are not {what}: {gaps:,}. Training takes them as missing."
     if bounds := len(values) - gaps:
-        yield f"cells of '{name}' that are bounds, such as <5: {bounds:,}. A predictor is trained at its bound."
+        yield f"cells of '{name}' that are bounds, with < or >: {bounds:,}. A predictor is trained at its bound."
 
 
 def _convert(
     name: str, column: pa.ChunkedArray, kind: Kind | None, speller: Speller, as_written: bool
-) -> tuple[pa.ChunkedArray, np.ndarray]:
+) -> tuple[pa.ChunkedArray, np.ndarray, dict[str, int]]:
+    """The values, the positions of the cells that are unreadable, and the bounds among those."""
     written, cells = distinct_cells(speller.reading, column)
     places = pc.index_in(column, written)
     spelling = speller.spelling(name, cells, kind)
     if spelling.kind == "text":
-        return _levels(cells, as_written).take(places), np.empty(0, int)
+        return _levels(cells, as_written).take(places), np.empty(0, int), {}
     values = evaluate(speller.reading, cells.values, spelling.sql("v"))
     if spelling.kind == "number":
         values = pc.if_else(pc.is_finite(values), values, None)
     unread = np.flatnonzero(pc.and_(values.is_null(), cells.values.is_valid()).take(places))
+    bounds: dict[str, int] = {}
     if spelling.kind == "number":
         values = without_marks(values, missing_numbers(speller.reading.source))
         if len(unread):
-            values = pc.coalesce(values, _bounds(cells, spelling, speller.reading))
-    return values.take(places), unread
-
-
-def _bounds(cells: Cells, spelling: Spelling, reading: Reading) -> pa.Array:
-    """`<5` as just under 5. As a gap, it would teach the model that every unknown value is low."""
-    number = spelling.sql("ltrim(v, '<>≤≥= ')")
-    side = "CASE WHEN v LIKE '_=%' THEN n WHEN v LIKE '<%' THEN -1e308 WHEN v LIKE '>%' THEN 1e308 ELSE n END"
-    found = f"list_transform([{number}], lambda n: nextafter(n, {side}))[1]"
-    return evaluate(reading, cells.values, f"CASE WHEN regexp_matches(v, '^[<>≤≥]') THEN {found} END")
+            at_bounds, bounds = read_bounds(cells, spelling, speller.reading)
+            values = pc.coalesce(values, at_bounds)
+    return values.take(places), unread, bounds
 
 
 def _levels(cells: Cells, as_written: bool) -> pa.Array:

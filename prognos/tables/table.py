@@ -21,9 +21,11 @@ class Table:
     columns: Mapping[str, ColumnSpec] = field(default_factory=dict)
     """The variable and value labels that the file carries."""
     unreadable: Mapping[str, np.ndarray] = field(default_factory=dict)
-    """For a column of numbers or dates, the positions of cells such as `<0.5` or `pending`, which get no risk."""
+    """For a column of numbers or dates, the positions of cells such as `<0.5` or `pending`."""
     decided: Mapping[str, Any] = field(default_factory=dict)
     """The keys of a Source that say what the reader settled for itself."""
+    bounds: Mapping[str, Mapping[str, int]] = field(default_factory=dict)
+    """For a column of numbers, how often it holds each bound, such as `<0.5`."""
 
 
 def require_columns(present: Iterable[str], wanted: Iterable[str], origin: str) -> None:

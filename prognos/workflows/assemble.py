@@ -70,7 +70,10 @@ def _contract(checked: Checked, question: Question, fit: ArmFit) -> Contract:
     made = {*study.derive, *(feature.name for feature in cohort.features)}
     fields = {
         name: Field.describe(
-            cohort.column(question.outcome, name), cohort.columns.get(name, ColumnSpec()), () if name in made else marks
+            cohort.column(question.outcome, name),
+            cohort.columns.get(name, ColumnSpec()),
+            () if name in made else marks,
+            cohort.bounds.get(name),
         )
         for name in dict.fromkeys([*named, *sorted(columns_in(formulas.values()))])
     }

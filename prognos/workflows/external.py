@@ -29,6 +29,10 @@ from prognos.workflows.external_study import through_mapping, through_own_study
 from prognos.workflows.known_patients import known_patients
 
 TRAINED_ON = "the model was trained on them"
+_LOOK_ALIKE = (
+    "If these are another hospital's patients, whose ids only look alike, declare that source: --source NAME for "
+    "`evaluate`, `recalibrate` and `monitor`, or `source:` in a study file that maps them."
+)
 
 
 @dataclass(frozen=True)
@@ -97,10 +101,11 @@ def external_patients(
         losses = "".join(f"\n  - {step.reason}: {step.removed:,}" for step in flow if step.removed)
         raise InputError(
             f"No patient of {file} is left to test {version} on.{losses}\nGive new patients whom the model is for. "
-            "If these are another hospital's, whose ids only look alike, declare that source: --source NAME, or "
-            "`source:` in a study file that maps them."
+            + _LOOK_ALIKE
         )
     notes = (*cohort.notes, *filter(None, [unchecked]))
+    if study.id and not (source_name or source.is_study) and np.any(leaves.get(TRAINED_ON)):
+        notes += (f"Rows with a training patient's id are left out. {_LOOK_ALIKE}",)
     cohort = replace(cohort, outcomes={outcome: _remaining(study, cohort, at_risk, kept, flow)}, notes=notes)
     inputs, checks = frame[model.inputs].iloc[kept], _checks(model, findings, len(frame))
     sample = cohort.sample(outcome)
@@ -148,8 +153,9 @@ def _why_unchecked(known: pd.DataFrame | None, version: Version, model: RiskMode
 
 def _refusals(findings: list[Finding], frame: pd.DataFrame, table: Table, study: Study, model: RiskModel) -> Reasons:
     read = sources_of(study.derive, set(model.inputs) - set(study.absent))
+    bounds = {field.name: field.bound_values for field in model.contract.fields}
     reasons = {
-        f"refused: {name} cannot be read": frame.index.isin(rows)
+        f"refused: {name} cannot be read": frame.index.isin(rows) & ~frame[name].isin(bounds.get(name, [])).to_numpy()
         for name, rows in table.unreadable.items()
         if name in read
     }

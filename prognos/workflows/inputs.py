@@ -47,7 +47,7 @@ def as_inputs(model: RiskModel, frame: pd.DataFrame, unreadable: Mapping[str, np
     for field in model.contract.fields:
         column = frame[field.name]
         if field.name in unreadable:
-            unread = np.isin(np.arange(len(frame)), unreadable[field.name])
+            unread = np.isin(np.arange(len(frame)), unreadable[field.name]) & ~column.isin(field.bound_values)
             is_number = kind_of(column) == "number"
             frame[field.name] = column.mask(unread, np.inf) if is_number else column.astype(object).mask(unread, "?")
         elif field.kind == kind_of(column) == "text" and any(level.isdecimal() for level in field.levels):

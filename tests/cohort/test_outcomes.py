@@ -149,3 +149,17 @@ def test_a_bound_is_no_outcome_and_an_initial_names_its_answer(tmp_path):
     assert list(fates(labelled(tmp_path, [0, 1, "<1", 0, 1]), "death").keys() & {"b", "c"}) == ["b"]
     found = fates(labelled(tmp_path, ["Y", "N", "Y", "No"], event="Y"), "death")
     assert [found[each][1] for each in "abcd"] == [EVENT, FREE, EVENT, FREE]
+
+
+def test_a_death_under_any_name_is_found_by_ending_follow_up(tmp_path):
+    def strokes(last_seen, **keys):
+        frame = patients(days=last_seen, stroke_day=[None] * 7 + [50], gone=[10, 20, 30, 40, 50, 60, None, None])
+        outcomes = {"stroke": {"date": "stroke_day", **keys}, "overleden": {"date": "gone"}}
+        follow_up = {"time": "days", "horizon": 100}
+        return cohort_of(tmp_path, {"patients": frame}, predictors="age", follow_up=follow_up, outcomes=outcomes)
+
+    until_then = [10, 20, 30, 40, 50, 60, 200, 200]
+    with pytest.raises(InputError, match="Add `competing: overleden`"):
+        strokes(until_then)
+    assert strokes(until_then, competing="overleden").outcomes["stroke"].count(COMPETING) == 6
+    assert strokes([200] * 8).outcomes["stroke"].count(COMPETING) == 0

@@ -19,6 +19,7 @@ FLAG = {"type": "expect_column_values_to_be_in_set", "kwargs": {"column": "smoke
 def workspace(tmp_path_factory):
     frame = patients()
     frame["smoker"] = np.random.default_rng(1).integers(0, 2, len(frame))
+    frame["marker"] = frame["marker"].astype(object).mask(frame["marker"] > 2, ">2")
     study = {"predictors": ["age", "marker", "ward", "smoker"], "columns": {"marker": {"label": MARKER}}}
     root = lay_workspace(tmp_path_factory.mktemp("calculator"), frame, (AGE_LIMITS, FLAG), include=None, **study)
     assert prognos.run("ward", workspace=root, jobs=1, trials=0).outcomes[0].promoted
@@ -101,6 +102,14 @@ def test_a_page_restored_by_the_back_button_starts_afresh(form):
 
 def test_the_page_names_its_icon_so_that_none_is_asked_for(form):
     expect(form.locator("link[rel=icon]")).to_have_attribute("href", "data:,")
+
+
+def test_a_bound_of_training_can_be_typed(form, workspace):
+    patient = pd.DataFrame([{"age": 80, "marker": 2, "ward": "east", "smoker": 1}])
+    risk = prognos.load("ward.death", workspace=workspace).predict(patient)["risk"].item()
+    form.get_by_label("Yes").check()
+    calculate(form, "> 2")
+    expect(form.locator("#percent")).to_have_text(f"{risk:.1%}")
 
 
 def test_a_rare_category_can_be_typed(form):

@@ -113,7 +113,7 @@ def test_a_few_odd_cells_among_numbers_are_counted_and_not_quoted(tmp_path):
     assert values[1] < 0.5 and values[7] > 60 and values[8:].tolist() == [7, 1]
     assert table.unreadable["x"].tolist() == [1, 3, 7, 8, 9]
     assert "'x' that are not numbers: 1." in table.notes[0]
-    assert "'x' that are bounds, such as <5: 4." in table.notes[1]
+    assert "'x' that are bounds, with < or >: 4." in table.notes[1]
     assert "pending" not in table.notes[0]
 
 

@@ -99,6 +99,8 @@ def test_a_mapped_hospital_gets_the_same_risks_and_a_model_of_its_own(cli, home,
     assert "--as NAME" in refused.err
     assert cli(home, "recalibrate", "ward.death/1", file, "--as", "harbour.death", "--json").json["version"] == 1
     assert len(registry.versions("ward.death")) == before
+    refused = cli(home, "promote", "ward.death/1", "--on", file)
+    assert refused.status == 2 and "cannot decide which version serves" in " ".join(refused.err.split())
     with pytest.raises(InputError, match=TRAINED_ON):
         read(home, home / "projects/ward/patients.csv", "harbour.death/1", "ward")
 
@@ -108,6 +110,7 @@ def test_training_patients_are_detected_only_within_their_source(home, tmp_path)
     pd.concat([old, new]).to_csv(file := tmp_path / "both.csv", index=False)
     found = read(home, file)
     assert (removed(found)[TRAINED_ON], set(found.ids)) == (len(old), set(new["id"]))
+    assert "--source NAME" in found.notes[-1]
     assert len(read(home, file, name="harbour").ids) == len(old) + len(new)
     new.drop(columns="id").to_csv(file, index=False)
     assert "could not be looked for" in read(home, file).notes[-1]

@@ -23,6 +23,8 @@ def claims(tmp_path_factory):
     random, frame = np.random.default_rng(0), patients(600)
     frame["stage"], frame["smokes"] = random.choice(["1", "2", "3"], 600), random.choice(["Yes", "No"], 600)
     frame["seen"] = "2020-06-01"
+    frame["marker"] = frame["marker"].astype(object).mask(frame["marker"] < -1.5, "<-1.5")
+    frame.loc[0, "marker"] = ">9"
     tables = TABLES | {"patients": {"file": "patients.csv", "types": {"stage": "text"}}}
     study = STUDY | {"tables": tables, "predictors": ["age", "marker", "stage", "smokes"]}
     root = lay_workspace(tmp_path_factory.mktemp("claims"), frame, **study)
@@ -73,6 +75,18 @@ def test_refused_rows_keep_their_place(trained, model, predict, tmp_path):
     assert "marker must be a number" in risks["reason"][0]
     assert "the header is row 2" in ran.json["notes"][0]
     assert pd.concat(read_inputs(model, Source(file=str(tmp_path / "a.csv"))))["id"].tolist() == ["a", "b", "c"]
+
+
+def test_only_the_bounds_of_training_get_a_risk(claims, cli, tmp_path):
+    model, out = prognos.load("ward.death/1", workspace=claims), tmp_path / "out.csv"
+    new = pd.DataFrame(dict.fromkeys(model.inputs, 0), range(5)).assign(age=70, stage="1", smokes="No")
+    new["marker"] = ["<-1.5", "< -1,5", "-1,5", "<1", ">9"]
+    new.to_csv(tmp_path / "new.csv", sep=";", index=False)
+    assert cli(claims, "predict", "ward.death/1", tmp_path / "new.csv", "--out", out).status == 0
+    answers = pd.read_csv(out)
+    np.testing.assert_allclose(answers["risk"][:3], model.predict(new[:1])["risk"].item(), atol=1e-6)
+    assert answers["reason"][3:].tolist() == ["marker must be a number or <-1.5"] * 2
+    assert model.predict(new[3:])["risk"].isna().all()
 
 
 @settings(max_examples=5)
@@ -130,7 +144,7 @@ def test_raw_tables_and_a_flat_file_get_the_risk_of_python(claims, predict, tmp_
     assert raw["risk"][0] == flat["risk"][0] == model.predict(frame)["risk"][0]
     assert raw["warnings"].isna().all()
     assert flat["warnings"].isna().all()
-    assert raw["reason"][1:].tolist() == ["no index date", "marker must be a number"]
+    assert raw["reason"][1:].tolist() == ["no index date", "marker must be a number or <-1.5"]
 
 
 def test_a_study_that_means_something_else_is_refused(claims, predict, tmp_path):

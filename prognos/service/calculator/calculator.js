@@ -25,12 +25,14 @@ const labelOf = (name) => new Map(Object.entries(model.labels)).get(name) ?? nam
 
 class Unreadable extends Error {}
 
-function readNumber(entry) {
+function readNumber(entry, bounds) {
+  const bound = entry.replaceAll(" ", "").replace(",", ".").replace("≤", "<=").replace("≥", ">=");
+  if (bounds.includes(bound)) return bound;
   const text = entry.trim().replace("−", "-");
   if (!text) return null;
   const number = Number(text.replace(",", "."));
   if (!/^[+-]?(\d+[.,]?\d*|[.,]\d+)$/.test(text) || !Number.isFinite(number)) {
-    throw new Unreadable("Enter a number alone, such as 12 or 1.5.");
+    throw new Unreadable(`Enter a number alone, such as 12 or 1.5${bounds.map((each) => `, or ${each}`).join("")}.`);
   }
   // 1,250 is a thousand times larger in London than in Paris, and 1.250 the reverse.
   if (/^[+-]?[1-9]\d{0,2}[.,]\d{3}$/.test(text) && (text.includes(",") || LOCAL_COMMA)) {
@@ -61,10 +63,14 @@ function optionsOf(input) {
   return input.nullable ? [...options, { value: null, text: "Unknown" }] : options;
 }
 
-function rangeOf({ usual, minimum, maximum }) {
+function rangeOf({ usual, minimum, maximum, bounds }) {
   const limits = [minimum ?? "up", maximum === null ? "or more" : `to ${maximum}`];
   const limited = minimum !== null || maximum !== null;
-  return [usual && `Usual: ${usual[0]} to ${usual[1]}.`, limited && `Accepted: ${limits.join(" ")}.`];
+  return [
+    usual && `Usual: ${usual[0]} to ${usual[1]}.`,
+    limited && `Accepted: ${limits.join(" ")}.`,
+    bounds.length && `You may also enter ${bounds.join(" or ")}.`,
+  ];
 }
 
 function buildField(input, position) {
@@ -100,10 +106,10 @@ function buildField(input, position) {
     control = element("input", { id, type: "date", max: "9999-12-31" });
     read = () => readDate(control);
   } else {
-    // A browser's number box drops a comma that it does not expect, and a phone's decimal pad has no minus.
-    const pad = input.kind === "number" && (input.minimum ?? -1) >= 0;
+    // A browser's number box drops a comma that it does not expect, and a phone's decimal pad has no minus or <.
+    const pad = input.kind === "number" && (input.minimum ?? -1) >= 0 && !input.bounds.length;
     control = element("input", { id, type: "text", inputmode: pad ? "decimal" : "text", spellcheck: "false" });
-    read = () => (input.kind === "number" ? readNumber(control.value) : control.value.trim() || null);
+    read = () => (input.kind === "number" ? readNumber(control.value, input.bounds) : control.value.trim() || null);
   }
   node ??= element("div", { class: "field" }, element("label", { for: id }, title), control, ...notes);
   if (options.some(({ value }) => value === OTHER)) notes[0].before(other);
