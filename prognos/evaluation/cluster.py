@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 import joblib
@@ -82,9 +82,15 @@ def _require_our_code(client: Client, address: str, versions: dict[str, str]) ->
         raise InputError(f"A worker of {address} cannot import prognos: {error}. Install it there.") from error
 
 
+@cache
+def _workers_versions() -> dict[str, str]:
+    """A worker keeps the code that it imported, so its source is hashed once."""
+    return code_versions()
+
+
 def _require_versions(wanted: dict[str, str]) -> None:
     """Runs on a worker."""
-    own = code_versions()
+    own = _workers_versions()
     for name in (name for name in wanted if own.get(name) != wanted[name]):
         raise InputError(
             f"A worker on {socket.gethostname()} has {name} {own.get(name)}, and this machine has {wanted[name]}. "

@@ -1,7 +1,6 @@
 """The code that a result depends on."""
 
 import hashlib
-from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
@@ -12,7 +11,6 @@ from prognos import __version__
 _LIBRARIES = "gplearn", "imbalanced-learn", "numpy", "optuna", "pandas", "scikit-learn", "scipy"
 
 
-@cache
 def code_versions() -> dict[str, str]:
     """That of prognos includes a hash of its source, since a checkout changes under one version number."""
     source = hashlib.sha256()
