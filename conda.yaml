@@ -10,6 +10,7 @@ dependencies:
       - duckdb>=2.0,<3
       - fastapi>=0.170
       - filelock>=4
+      - gitpython>=3.1.41,<3.3
       - gplearn>=0.4.3
       - great-expectations>=1.25,<2
       - imbalanced-learn>=0.14.2
