@@ -46,6 +46,17 @@ def killed(root: Path, seconds: float) -> str | None:
     return found
 
 
+def differences(state: dict, expected: dict) -> list[str]:
+    found = []
+    for key in sorted(state | expected):
+        ours, theirs = state.get(key), expected.get(key)
+        if isinstance(ours, dict) and isinstance(theirs, dict):
+            found += [f"{key}: {each}" for each in differences(ours, theirs)]
+        elif ours != theirs:
+            found.append(f"{key}: {ours!r:.500}")
+    return found
+
+
 def main(kills: int) -> None:
     moments, stages, same = random.Random(0), Counter[str](), 0
     with TemporaryDirectory(prefix="prognos-") as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
@@ -56,7 +67,10 @@ def main(kills: int) -> None:
         while waiting := [next(roots) for _ in range(kills - stages.total())]:
             found = list(pool.map(killed, waiting, [moments.uniform(0, seconds) for _ in waiting]))
             stages.update(filter(None, found))
-            same += sum(end_state(root) == expected for root, each in zip(waiting, found, strict=True) if each)
+            for state in (end_state(root) for root, each in zip(waiting, found, strict=True) if each):
+                same += state == expected
+                for difference in differences(state, expected):
+                    print(f"A resumed run differs in {difference}")
     print(f"{same} of {kills} resumed runs ended as the unbroken one. Killed while: {dict(stages)}")
 
 

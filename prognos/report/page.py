@@ -16,7 +16,7 @@ from matplotlib.text import Text
 
 from prognos.report.exhibit import Chapter
 from prognos.report.masking import mask_table
-from prognos.tables.write import write_table
+from prognos.tables.write import csv_text
 
 SHOWN_ROWS = 120
 _ESTIMATE = re.compile(r"\S+ \(\S+ to \S+\)")
@@ -29,7 +29,8 @@ def write_page(folder: Path, title: str, subtitle: str, chapters: Sequence[Chapt
     images = {}
     for exhibit in (each for chapter in chapters for each in chapter.exhibits):
         if exhibit.table is not None:
-            write_table(exhibit.table, folder / f"{exhibit.name}.csv")
+            # In place: the whole folder is logged, with any draft that a kill had left in it.
+            (folder / f"{exhibit.name}.csv").write_bytes(csv_text(exhibit.table).encode())
         if exhibit.figure is not None:
             svg = _save(exhibit.figure, folder / f"{exhibit.name}.svg")
             images[exhibit.name] = base64.b64encode(svg).decode()

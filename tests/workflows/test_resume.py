@@ -10,7 +10,7 @@ import prognos
 from prognos.config.workspace import Workspace
 from prognos.tracking.runs import Run
 from prognos.tracking.store import Store
-from tests.processes import NO_CONDA, as_mlproject, started, wait_until
+from tests.processes import NO_CONDA, as_mlproject, command, started, wait_until
 from tests.stores import end_state, lay_two_outcomes, query, saved_work
 from tests.synthetic import QUICK, lay_workspace, patients, write_yaml
 
@@ -34,6 +34,17 @@ class Counting(LogisticRegression):
 
 METHOD = Method(Counting(), {"C": {"low": 0.01, "high": 10.0}}, export_linear)
 """
+# Too brief a moment to find by polling.
+DIES_AT_A_TABLE = """
+import os, sys, prognos
+
+def watch(event, arguments):
+    if event == "open" and "reports" in str(arguments[0]) and str(arguments[0]).endswith(".csv"):
+        os._exit(9)
+
+sys.addaudithook(watch)
+prognos.run(jobs=1)
+"""
 MOMENTS = {
     "making the store": lambda root: list(root.glob(".prognos/*/draft.db")),
     "searching": lambda root: len(saved_work(root)) > 5,
@@ -47,8 +58,8 @@ MOMENTS = {
 }
 
 
-def kill_at(root, moment, *command, delay=0.0, **environment):
-    with started(root, *command, errors=subprocess.PIPE, **environment) as process:
+def kill_at(root, moment, *words, delay=0.0, **environment):
+    with started(root, *words, errors=subprocess.PIPE, **environment) as process:
         wait_until(lambda: process.poll() is not None or MOMENTS[moment](root), pause=0.003)
         time.sleep(delay)
         assert process.poll() is None, f"it ended before {moment}: {process.stderr.read().decode()}"
@@ -73,6 +84,12 @@ def test_a_run_that_is_killed_again_and_again_ends_as_an_unbroken_one(unbroken, 
     ran = cli(tmp_path, "run", "--jobs=1", "--json")
     assert "Continuing" in ran.err
     assert [(each["version"], each["promoted"]) for each in ran.json["outcomes"]] == [(1, True), (1, True)]
+    assert end_state(tmp_path) == unbroken
+
+
+def test_a_kill_while_the_report_is_written_leaves_no_draft_among_its_files(unbroken, tmp_path):
+    assert command(lay_two_outcomes(tmp_path), "python", "-c", DIES_AT_A_TABLE).returncode == 9
+    prognos.run(workspace=tmp_path, jobs=1)
     assert end_state(tmp_path) == unbroken
 
 
